@@ -1,0 +1,85 @@
+// What a running grid tells whoever watches it. Events are for whole warps, and come after the
+// fact.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "exec/site.h"
+#include "memory/memory.h"
+
+namespace cuemu::exec {
+
+enum class Action : uint8_t { Load, Store, Atomic };
+enum class Order : uint8_t { Weak, Volatile, Relaxed, Acquire, Release, AcquireRelease };
+enum class Scope : uint8_t { Block, Device, System };
+
+// A __shared__ variable, or the dynamic shared memory. A block's variables are packed together.
+struct SharedVariable {
+  std::string name;
+  uint32_t address = 0;  // as the kernel sees it
+  uint32_t offset = 0;   // in the block's shared memory
+  uint32_t size = 0;
+};
+
+// An access to global, constant or shared memory, always in bounds. Local memory is not reported.
+// Operations on an mbarrier appear as the atomics and acquiring loads that they amount to.
+struct Access {
+  Site site;
+  Action action = Action::Load;
+  Order order = Order::Weak;
+  Scope scope = Scope::Device;
+  unsigned size = 0;                               // bytes for each lane
+  const memory::Allocation* allocation = nullptr;  // one of these two is set
+  const SharedVariable* shared = nullptr;
+  const uint64_t* offsets = nullptr;  // for each lane, into the allocation or the variable
+  Mask unchanged = 0;         // lanes that wrote the value that was there, or whose CAS failed
+  bool same_request = false;  // more lanes of the previous event's instruction, in another object
+  bool in_flight = false;     // a cp.async has begun this store; another event follows as it lands
+};
+
+// __syncwarp, a shuffle, a vote, a match, a reduction or a matrix instruction.
+struct WarpSync {
+  Site site;                  // all the lanes that met, at the place of the last to come
+  Mask named = 0;             // the mask that they gave; lanes that had exited are not waited for
+  Mask read_absent_lane = 0;  // lanes whose shuffle read a lane that took no part
+  bool orders_memory = false;
+};
+
+struct Executed {
+  Site site;           // the lanes that reached the instruction
+  Mask enabled = 0;    // those whose guard was true: for a branch, those that took it
+  unsigned flops = 0;  // for each enabled lane; a fused multiply-add is two
+  bool is_branch = false;
+};
+
+// One observer watches one grid. Blocks mostly run one after another, but interleave when they
+// wait for each other.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void on_block_begin(uint64_t /*block*/) {}
+  virtual void on_block_end(uint64_t /*block*/) {}
+  virtual void on_exit(const Site&) {}
+
+  virtual void on_access(const Access&) {}
+  virtual void on_fence(const Site&, Scope) {}
+  virtual void on_warp_sync(const WarpSync&) {}
+  // `waits` is false for bar.arrive.
+  virtual void on_barrier_arrive(const Site&, unsigned /*barrier*/, bool /*waits*/) {}
+  // The lanes of each warp that had arrived.
+  virtual void on_barrier_release(uint64_t /*block*/, unsigned /*barrier*/,
+                                  std::span<const Mask> /*arrived*/) {}
+
+  // malloc and free in a kernel.
+  virtual void on_heap_allocate(const Site&, const memory::Allocation&) {}
+  virtual void on_heap_free(const Site&, const memory::Allocation&) {}
+
+  // Every instruction is an event, which is slow, only for an observer that asks.
+  virtual bool wants_instructions() const { return false; }
+  virtual void on_instruction(const Executed&) {}
+};
+
+}  // namespace cuemu::exec
