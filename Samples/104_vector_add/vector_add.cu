@@ -2,6 +2,7 @@
 //
 // Build: nvcc -std=c++17 -I../../Common vector_add.cu -o vector_add
 
+#include <cstdio>
 #include <vector>
 
 #include "helper.h"
@@ -13,17 +14,18 @@ __global__ void vector_add(const float* a, const float* b, float* sum, size_t n)
   if (i < n) sum[i] = a[i] + b[i];
 }
 
-// A CUDA call reports failure only through its return value. CHECK, from helper.h, is in essence:
-//
-//   #define CHECK(call)                                                             \
-//     do {                                                                          \
-//       const cudaError_t status = (call);                                          \
-//       if (status != cudaSuccess) {                                                \
-//         std::printf("FAIL: %s:%d: %s returned %s\n", __FILE__, __LINE__, #call,   \
-//                     cudaGetErrorName(status));                                    \
-//         std::exit(1);                                                             \
-//       }                                                                           \
-//     } while (false)
+/* A CUDA call reports failure only through its return value. CHECK, from helper.h, is in essence:
+
+#define CHECK(call)                                                           \
+  do {                                                                        \
+    const cudaError_t status = (call);                                        \
+    if (status != cudaSuccess) {                                              \
+      std::printf("FAIL: %s:%d: %s returned %s\n", __FILE__, __LINE__, #call, \
+                  cudaGetErrorName(status));                                  \
+      std::exit(1);                                                           \
+    }                                                                         \
+  } while (false)
+*/
 
 int main(int argc, char** argv) {
   primer::Options options(argc, argv, "sum = a + b, with one thread for each element");
