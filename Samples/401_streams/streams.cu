@@ -1,0 +1,123 @@
+// Streams: cut a job into chunks, and the GPU uploads, computes and downloads at the same time.
+//
+// Build: nvcc -std=c++17 -I../../Common streams.cu -o streams
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "helper.h"
+
+constexpr unsigned kThreads = 256;
+constexpr unsigned kMultiplier = 1'664'525;
+
+// Work that lasts as long as we like: x = a * x + 1, over and over, wrapping at 32 bits.
+__global__ void scramble(const unsigned* in, unsigned* out, size_t n, unsigned a, unsigned rounds) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  unsigned x = in[i];
+  for (unsigned round = 0; round < rounds; ++round) x = a * x + 1;
+  out[i] = x;
+}
+
+// All the rounds together are one multiplication and one addition, so the CPU has a short cut.
+std::vector<unsigned> scramble_on_cpu(std::vector<unsigned> values, unsigned a, unsigned rounds) {
+  unsigned factor = 1;
+  unsigned offset = 0;
+  for (unsigned round = 0; round < rounds; ++round) {
+    factor = a * factor;
+    offset = a * offset + 1;
+  }
+  for (unsigned& x : values) x = factor * x + offset;
+  return values;
+}
+
+int main(int argc, char** argv) {
+  primer::Options options(argc, argv, "upload, compute, download: in turn, then as a pipeline");
+  const size_t n = options.size("size", primer::emulated() ? 3'001 : 16'000'057, "elements");
+  const size_t chunks = options.size("chunks", 16, "pieces to cut the job into");
+  const auto rounds =
+      static_cast<unsigned>(options.size("rounds", 1'000, "work for each element", 10'000'000));
+  options.finish();
+  CHECK(cudaSetDevice(options.device()));
+
+  const size_t bytes = primer::bytes<unsigned>(n);
+  primer::require_memory(2 * bytes);
+  const auto input = primer::random_integers<unsigned>(n, options.seed(), 0, UINT32_MAX);
+  const std::vector<unsigned> expected = scramble_on_cpu(input, kMultiplier, rounds);
+
+  // Only a copy to or from pinned memory can run while the host goes on to queue more work.
+  unsigned* h_in = nullptr;
+  unsigned* h_out = nullptr;
+  unsigned* d_in = nullptr;
+  unsigned* d_out = nullptr;
+  CHECK(cudaMallocHost(&h_in, bytes));
+  CHECK(cudaMallocHost(&h_out, bytes));
+  CHECK(cudaMalloc(&d_in, bytes));
+  CHECK(cudaMalloc(&d_out, bytes));
+  std::copy(input.begin(), input.end(), h_in);
+
+  std::array<cudaStream_t, 4> streams{};
+  for (cudaStream_t& stream : streams) CHECK(cudaStreamCreate(&stream));
+
+  // The three stages. Each only puts work into a stream, and returns before it is done.
+  const auto upload = [&](size_t first, size_t count, cudaStream_t stream) {
+    CHECK(cudaMemcpyAsync(d_in + first, h_in + first, count * sizeof(unsigned),
+                          cudaMemcpyHostToDevice, stream));
+  };
+  const auto compute = [&](size_t first, size_t count, cudaStream_t stream) {
+    const auto blocks = static_cast<unsigned>((count + kThreads - 1) / kThreads);
+    scramble<<<blocks, kThreads, 0, stream>>>(d_in + first, d_out + first, count, kMultiplier,
+                                              rounds);
+    CHECK(cudaGetLastError());
+  };
+  const auto download = [&](size_t first, size_t count, cudaStream_t stream) {
+    CHECK(cudaMemcpyAsync(h_out + first, d_out + first, count * sizeof(unsigned),
+                          cudaMemcpyDeviceToHost, stream));
+  };
+
+  // One chunk's stages share a stream, which keeps them in order. Different streams may overlap.
+  const auto pipeline = [&](size_t pieces) {
+    const size_t length = (n - 1) / pieces + 1;
+    for (size_t first = 0; first < n; first += length) {
+      const size_t count = std::min(length, n - first);
+      cudaStream_t stream = streams[first / length % streams.size()];
+      upload(first, count, stream);
+      compute(first, count, stream);
+      download(first, count, stream);
+    }
+  };
+
+  for (const size_t pieces : {size_t{1}, chunks}) {
+    // Poison every stage, so that the second pass cannot live on the results of the first.
+    CHECK(cudaMemset(d_in, 0xff, bytes));
+    CHECK(cudaMemset(d_out, 0xff, bytes));
+    std::fill_n(h_out, n, UINT32_MAX);
+    pipeline(pieces);
+    for (cudaStream_t stream : streams) CHECK(cudaStreamSynchronize(stream));
+    primer::expect(primer::all_equal(std::vector<unsigned>(h_out, h_out + n), expected),
+                   primer::format("in %zu chunks", pieces));
+  }
+
+  // time_ms records its events in the default stream, which waits for all four of ours.
+  const double upload_ms = primer::time_ms([&] { upload(0, n, streams[0]); });
+  const double compute_ms = primer::time_ms([&] { compute(0, n, streams[0]); });
+  const double download_ms = primer::time_ms([&] { download(0, n, streams[0]); });
+  const double serial_ms = primer::time_ms([&] { pipeline(1); });
+  const double pipeline_ms = primer::time_ms([&] { pipeline(chunks); });
+  primer::report_time("upload alone", upload_ms);
+  primer::report_time("compute alone", compute_ms);
+  primer::report_time("download alone", download_ms);
+  primer::report_time("serial", serial_ms);
+  primer::report_time(
+      primer::format("pipeline of %zu chunks", chunks), pipeline_ms,
+      primer::format("%.2f of serial; the slowest stage is %.2f", pipeline_ms / serial_ms,
+                     std::max({upload_ms, compute_ms, download_ms}) / serial_ms));
+
+  for (cudaStream_t stream : streams) CHECK(cudaStreamDestroy(stream));
+  CHECK(cudaFreeHost(h_in));
+  CHECK(cudaFreeHost(h_out));
+  CHECK(cudaFree(d_in));
+  CHECK(cudaFree(d_out));
+  return primer::verdict();
+}
