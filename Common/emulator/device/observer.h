@@ -1,0 +1,136 @@
+// What the devices tell whoever watches them. These events and those of every grid come under one
+// lock, so never two at once, though from any thread.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "device/clock.h"
+#include "device/settings.h"
+#include "exec/fault.h"
+#include "exec/grid.h"
+#include "memory/memory.h"
+
+namespace cuemu::device {
+
+// A call that the program made.
+struct Call {
+  const char* function = "";        // "cudaMemcpy"
+  std::array<void*, 10> callers{};  // return addresses outside cuemu, innermost first, then nulls
+};
+
+struct Extent {
+  size_t width = 0;  // in bytes
+  size_t height = 1;
+  size_t depth = 1;
+
+  bool empty() const { return width == 0 || height == 0 || depth == 0; }
+};
+
+// One side of a copy, or the target of a memset. Row y of slice z starts at row(y, z).
+struct Region {
+  uint64_t address = 0;
+  size_t pitch = 0;
+  size_t slice_pitch = 0;
+  memory::AllocationRef allocation;  // null for the host's pageable memory
+
+  uint64_t row(size_t y, size_t z) const { return address + y * pitch + z * slice_pitch; }
+};
+
+struct Copy {
+  Region to;
+  Region from;
+  Extent extent;
+};
+
+struct Fill {
+  Region to;
+  Extent extent;
+  uint32_t value = 0;
+  unsigned value_bytes = 1;
+};
+
+struct HostFunction {
+  std::function<void()> run;
+};
+
+// cudaFreeAsync, or a graph's free node. on_free follows as it runs.
+struct Release {
+  memory::AllocationRef allocation;
+};
+
+// Only orders other work: the record of an event, a wait for one, either end of a graph.
+struct Marker {};
+
+using Work = std::variant<Marker, exec::Launch, Copy, Fill, HostFunction, Release>;
+
+// Work that has been put in a stream. a is ordered before b if b.clock.covers(a.moment).
+struct Operation {
+  Work work;
+  Call call;  // for a graph's node, the call that captured or added it
+  int device = 0;
+  std::string stream;  // "the default stream", "stream 2": counted in order of creation
+  Moment moment;
+  Clock clock;  // covers its own moment
+};
+using OperationRef = std::shared_ptr<const Operation>;
+
+// A call that returned an error at once.
+struct Failure {
+  enum class Kind : uint8_t { Launch, Copy, Free, Other };  // a memset counts as a copy
+
+  Kind kind = Kind::Other;
+  Call call;
+  std::string error;   // "cudaErrorInvalidValue"
+  std::string reason;  // "a block of 40 x 40 x 1 is 1600 threads, and the limit is 1024"; or empty
+  std::string kernel;  // of a launch
+  bool driver_api = false;  // which has no last error to collect
+};
+
+enum class Stop : uint8_t { Deadlock, Timeout, Interrupt };
+
+struct RunningKernel {
+  OperationRef operation;
+  exec::Site site;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // Variables too, which come initialised. A reset or an unloaded module frees what it held.
+  virtual void on_allocate(const memory::AllocationRef&, const Call&) {}
+  virtual void on_free(const memory::AllocationRef&, const Call&) {}
+
+  // On the program's thread, before the call returns.
+  virtual void on_enqueue(const OperationRef&) {}
+  // Just before the work is done. A kernel's grid gets the observers returned, until on_end.
+  virtual std::vector<exec::Observer*> on_begin(const OperationRef&) { return {}; }
+  // After on_begin, even if the work faulted or was abandoned.
+  virtual void on_end(const OperationRef&) {}
+  // The host has learnt, by waiting or asking, that all that this clock covers is over. Its threads
+  // share one clock, as cuemu cannot see how they order each other.
+  virtual void on_host_wait(const Clock&) {}
+
+  // The context is now broken, and its queued work is dropped with no further event.
+  virtual void on_fault(const OperationRef&, const exec::Fault&) {}
+  // After a deadlock these kernels fail; after the others the program ends.
+  virtual void on_stop(Stop, const std::vector<RunningKernel>&) {}
+
+  // Both on the thread that made the call. The second is cudaGetLastError or cudaPeekAtLastError
+  // returning an error.
+  virtual void on_failure(const Failure&) {}
+  virtual void on_error_collected() {}
+
+  // The last event, after the program's destructors. Returns the status to exit with.
+  virtual int on_exit(int status) { return status; }
+};
+
+// The device does not know its observers: checks/ defines this. It is called once.
+std::unique_ptr<Observer> make_observer(const Settings& settings, memory::Memory& memory);
+
+}  // namespace cuemu::device

@@ -1,0 +1,33 @@
+// The launcher's options, which reach the emulator through the program's environment.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace cuemu::device {
+
+// The exit statuses that cuemu gives in place of the program's own.
+inline constexpr int kStatusUsage = 2;
+inline constexpr int kStatusFindings = 3;
+inline constexpr int kStatusRefused = 4;
+inline constexpr int kStatusTimedOut = 124;
+
+inline constexpr int kMaxDevices = 16;
+
+struct Settings {
+  int devices = 1;
+  size_t memory = size_t{4} << 30;  // bytes for each device
+  double deadline = 0;              // by seconds_now(); 0 for none
+  bool check = true;
+  bool profile = false;
+  std::string report;  // absolute paths, or empty
+  std::string html;
+
+  void put_in_environment() const;
+  static Settings from_environment();
+};
+
+// A steady clock that all processes share.
+double seconds_now();
+
+}  // namespace cuemu::device
