@@ -1,0 +1,56 @@
+# Make's own settings, the user's variables, and the few functions that the other modules share.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: FORCE
+
+# Build in parallel unless told how. A -j on the command line wins over this one.
+JOBS ?= $(shell nproc)
+ifeq ($(MAKELEVEL),0)
+  MAKEFLAGS += -j$(JOBS)
+endif
+
+comma := ,
+SCRIPTS := Common/buildsystem/scripts
+PYTHON ?= python3
+
+# $(call quote,TEXT): one word for the shell, whatever TEXT holds.
+quote = '$(subst ','\'',$1)'
+# $(call equal,A,B): not empty where A and B are the same text.
+equal = $(and $(findstring <$1>,<$2>),$(findstring <$2>,<$1>))
+# $(call has_option,s): not empty under `make -s`.
+has_option = $(findstring $1,$(filter-out -%,$(firstword $(MAKEFLAGS))))
+
+# What a user types is text, and not for Make or the shell to expand. A recipe reads these from its
+# environment, as "$$FILE". $(call keep_as_text,NAMES) does the same for more of them.
+keep_as_text = $(foreach name,$1,$(eval override $(name) := $$(value $(name)))$(eval export $(name)))
+$(call keep_as_text,SAMPLE ARGS FILE FILES OUT NAME TESTS EXERCISE STEP SUBMISSIONS)
+
+override BUILD_DIR := $(patsubst %/,%,$(or $(value BUILD_DIR),build))
+override BUILD_DIR := $(patsubst ~/%,$(HOME)/%,$(BUILD_DIR))
+UNUSABLE := : ; % $$ \# ' " ` \ ( ) & | < > * ? [ = $(comma)
+ifneq ($(word 2,$(BUILD_DIR))$(strip $(foreach c,$(UNUSABLE),$(findstring $c,$(BUILD_DIR)))),)
+  $(error BUILD_DIR is '$(BUILD_DIR)', but Make cannot build into a path that has a space or one \
+    of $(UNUSABLE) in it. Give a relative path, or a symbolic link to the folder)
+endif
+export BUILD_DIR
+BIN := $(BUILD_DIR)/bin
+WORK := $(BUILD_DIR)/intermediate
+
+ifneq ($(filter-out 0 1,$(EMULATE) $(dbg)),)
+  $(error EMULATE and dbg take 0 or 1, not '$(filter-out 0 1,$(EMULATE) $(dbg))')
+endif
+
+# $(call briefly,TEXT) at the start of a recipe prints TEXT and not the command, unless VERBOSE=1.
+briefly = $(if $(filter 1,$(VERBOSE)),,@$(if $(call has_option,s),,echo $(call quote,  $1);))
+
+# $(call remember,FILE,VARIABLE) gives FILE a rule that rewrites it just when VARIABLE's value has
+# changed. Whatever depends on FILE is thereby rebuilt when its command changes.
+remember = $(eval $(remember_rule))
+define remember_rule
+$1: $$(if $$(call equal,$$(strip $$(file <$1)),$$(strip $$($2))),,FORCE)
+	@mkdir -p $$(@D) && printf '%s\n' $$(call quote,$$(strip $$($2))) >$$@
+endef
+
+# $(call script,NAME ARGUMENTS): the output of a script, run now. If it fails, it has said why.
+script = $(shell bash $(SCRIPTS)/$1)$(if $(filter 0,$(.SHELLSTATUS)),,$(error see above))

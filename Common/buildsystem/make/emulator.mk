@@ -1,0 +1,92 @@
+# cuemu: the launcher, the library that it preloads, and the unit tests. Plain C++, built with CXX,
+# CXXFLAGS and LDFLAGS. cmake/Emulator.cmake builds the same files.
+
+CUEMU := $(BIN)/cuemu
+UNIT_TESTS := $(WORK)/emulator/unit_tests
+LIB := $(BUILD_DIR)/lib/cuemu
+CUDA_MAJOR := $(basename $(CUDA_VERSION))
+
+files_under = $(foreach entry,$(wildcard $1/*),$(filter $2,$(entry)) $(call files_under,$(entry),$2))
+objects_of = $(patsubst %.cpp,$(WORK)/emulator/%.o,$(sort $1))
+objects_in = $(call objects_of,$(foreach module,$1,$(call files_under,Common/emulator/$(module),%.cpp)))
+
+HOT_OBJECTS := $(call objects_in,memory exec checks profile)
+CORE_OBJECTS := $(HOT_OBJECTS) $(call objects_in,ptx device report)
+API_OBJECTS := $(call objects_in,api) $(WORK)/emulator/stubs.o
+LAUNCHER_OBJECTS := $(call objects_in,launcher)
+TEST_OBJECTS := $(call objects_of,tests/support/unit_main.cpp $(call files_under,tests/emulator,%_test.cpp))
+EMULATOR_OBJECTS := $(CORE_OBJECTS) $(API_OBJECTS) $(LAUNCHER_OBJECTS) $(TEST_OBJECTS)
+
+ifeq ($(SANITIZE),1)
+  SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1
+endif
+
+# The emulator does a GPU's arithmetic to the bit, so the compiler may not fuse any of it.
+EMULATOR_FLAGS := -std=c++20 -Wall -Wextra -fPIC -pthread -ICommon/emulator -isystem $(CUDA_INCLUDE) \
+  -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing $(SANITIZERS)
+
+# Only what runs for each instruction is worth the wait for -O2.
+OWN_FLAGS := -O1 -fvisibility=hidden
+$(HOT_OBJECTS): private OWN_FLAGS := $(if $(SANITIZERS),-O1,-O2 -ftree-vectorize) -fvisibility=hidden
+$(API_OBJECTS): private OWN_FLAGS := -O1
+$(TEST_OBJECTS): private OWN_FLAGS := -O0 -fvisibility=hidden -Itests/support
+LAUNCHER_DEFINES := -DCUEMU_CUDA_MAJOR=$(CUDA_MAJOR) $(call quote,-DCUEMU_NVCC="$(call fact,nvcc)") \
+  $(call quote,-DCUEMU_VERSION="$(strip $(file <Common/buildsystem/version.txt))")
+$(LAUNCHER_OBJECTS): private OWN_FLAGS := -O1 $(LAUNCHER_DEFINES)
+
+EMULATOR_COMPILE = $(CXX) $(EMULATOR_FLAGS) $(OWN_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+EMULATOR_LINK = $(CXX) -pthread $(SANITIZERS) $(CXXFLAGS) $(LDFLAGS) -o $@
+EMULATOR_RECIPE := $(CXX) $(EMULATOR_FLAGS) $(LAUNCHER_DEFINES) $(CXXFLAGS)
+EMULATOR_INPUTS := $(LDFLAGS) $(EMULATOR_OBJECTS)
+$(call remember,$(WORK)/emulator/compile.flags,EMULATOR_RECIPE)
+$(call remember,$(WORK)/emulator/link.flags,EMULATOR_INPUTS)
+
+.PHONY: cuemu unit-tests
+cuemu: $(CUEMU)
+unit-tests: $(UNIT_TESTS)
+
+$(WORK)/emulator/compiler.ok: $(WORK)/emulator/compile.flags
+	@printf '#if __cplusplus < 202002L\n#error\n#endif\n' | $(CXX) -std=c++20 -xc++ -E - >$@ 2>&1 || \
+	  { echo 'error: the emulator needs g++ 11 or later. Name one: make CXX=g++-12' >&2; exit 1; }
+
+$(WORK)/emulator/%.o: %.cpp $(WORK)/emulator/compiler.ok
+	@mkdir -p $(@D)
+	$(call briefly,c++  $<)$(EMULATOR_COMPILE)
+
+$(WORK)/emulator/stubs.cpp: $(wildcard Common/emulator/api/generate.*) $(WORK)/emulator/compiler.ok
+	$(call briefly,make $@)sh Common/emulator/api/generate.sh $(CUDA_INCLUDE) $(CXX) >$@
+
+$(WORK)/emulator/stubs.o: $(WORK)/emulator/stubs.cpp
+	$(call briefly,c++  $<)$(EMULATOR_COMPILE)
+
+$(LIB)/libcuemu.so: $(CORE_OBJECTS) $(API_OBJECTS) Common/emulator/api/exports.map \
+    $(WORK)/emulator/link.flags
+	@mkdir -p $(@D)
+	$(call briefly,link $@)$(EMULATOR_LINK) -shared $(filter %.o,$^) -ldl -Wl,-soname,$(@F) \
+	  -Wl,-Bsymbolic,--version-script=$(filter %.map,$^) $(if $(SANITIZERS),,-z defs)
+
+# Two empty libraries lend libcuemu.so the names under which programs ask for NVIDIA's.
+FRONT = $(EMULATOR_LINK) -shared -Wl,--no-as-needed,-rpath,'$$ORIGIN' -L$(LIB) -lcuemu
+
+$(LIB)/libcuemu-runtime.so: $(LIB)/libcuemu.so
+	@echo 'libcudart.so.$(CUDA_MAJOR) { };' >$(WORK)/emulator/runtime.map
+	$(call briefly,link $@)$(FRONT) \
+	  -Wl,-soname,libcudart.so.$(CUDA_MAJOR),--version-script=$(WORK)/emulator/runtime.map
+
+$(LIB)/libcuemu-driver.so: $(LIB)/libcuemu.so
+	$(call briefly,link $@)$(FRONT) -Wl,-soname,libcuda.so.1
+	@ln -sf $(@F) $(LIB)/libcuda.so
+
+$(LIB)/include/helper.h: Common/helper.h
+	@mkdir -p $(@D) && cp $< $@
+
+$(CUEMU): $(LAUNCHER_OBJECTS) $(call objects_of,Common/emulator/device/settings.cpp) \
+    $(WORK)/emulator/link.flags | $(LIB)/libcuemu-runtime.so $(LIB)/libcuemu-driver.so \
+    $(LIB)/include/helper.h
+	@mkdir -p $(@D)
+	$(call briefly,link $@)$(EMULATOR_LINK) $(filter %.o,$^)
+
+$(UNIT_TESTS): $(TEST_OBJECTS) $(CORE_OBJECTS) $(WORK)/emulator/link.flags
+	$(call briefly,link $@)$(EMULATOR_LINK) $(filter %.o,$^) -ldl
+
+-include $(wildcard $(EMULATOR_OBJECTS:.o=.d))

@@ -1,0 +1,36 @@
+# Which samples exist, and which of them this run of Make is about. Only those are planned, so that
+# building one sample never waits for a probe of the libraries of another.
+
+TOUR := 101 104 201 203 401 502
+
+# Defines PROGRAMS and, for each, NAME.folder, .main, .needs and .flags. A twin is a program too.
+$(foreach setting,$(call script,catalogue.sh --make),$(eval $(setting)))
+
+# $(call programs_called,104), or vector_add, or 104_vector_add, or Samples/104_vector_add/.
+number_of = $(firstword $(subst _, ,$1))
+names_of = all $1 $($1.folder) $(call number_of,$1) $(patsubst $(call number_of,$1)_%,%,$1)
+programs_called = $(foreach program,$(PROGRAMS),$(if \
+  $(filter $(notdir $(1:/=)),$(call names_of,$(program))),$(program)))
+programs_for = $(sort $(foreach name,$1,$(or $(strip $(call programs_called,$(name))), \
+  $(error no sample is called '$(name)'; `make list` shows them all))))
+
+ifneq ($(filter run,$(GOALS)),)
+  ifneq ($(and $(FILE),$(SAMPLE)),)
+    $(error give SAMPLE or FILE, not both)
+  endif
+  ifeq ($(FILE),)
+    TO_RUN := $(call programs_for,$(or $(SAMPLE),$(TOUR)))
+  else
+    FILE.needs := $(call script,catalogue.sh --needs-of $(call quote,$(FILE)))
+  endif
+endif
+
+NAMED := $(filter $(PROGRAMS),$(notdir $(GOALS)))
+WANTED := $(if $(filter all test test-all,$(GOALS)),$(PROGRAMS),$(sort $(TO_RUN) \
+  $(foreach program,$(NAMED),$(call programs_called,$(program)))))
+WANTED_NEEDS := $(sort $(subst ?,,$(foreach program,$(WANTED) FILE,$($(program).needs))))
+
+UNKNOWN := $(filter-out $(PROGRAMS),$(filter $(addsuffix %,0 1 2 3 4 5 6 7 8 9),$(GOALS)))
+ifneq ($(UNKNOWN),)
+  $(error a sample's target is its whole name: try `make $(call programs_for,$(UNKNOWN))`)
+endif

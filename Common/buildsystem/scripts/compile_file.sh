@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# usage: compile_file.sh FILE PROGRAM NVCC [FLAG...]
+#
+# nvcc pastes file names into shell commands, so one with a quote or a $ in it would break them. It
+# gets a copy under a plain name; #line keeps the real one in every message.
+source "${BASH_SOURCE%/*}/common.sh"
+
+file=$(realpath -s -- "$1") program=$2
+stage=${program%/*}
+copy=$stage/source.cu
+escaped=${file//\\/\\\\}
+
+mkdir -p "$stage"
+ln -sfn "${file%/*}/" "$stage/beside"
+{
+  printf '#line 1 "%s"\n' "${escaped//\"/\\\"}"
+  LC_ALL=C sed '1s/^\xef\xbb\xbf//' "$file"
+} >"$copy"
+exec "$3" "$copy" -o "$program" "-I$stage/beside" "${@:4}"
