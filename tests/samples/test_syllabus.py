@@ -1,0 +1,65 @@
+"""Samples/README.md says what the samples and their lessons say today."""
+
+import re
+import shutil
+import sys
+import unittest
+
+import support
+from course import SAMPLES
+
+GENERATOR = support.COMMON / "buildsystem" / "syllabus.py"
+
+
+def generate(*arguments, status):
+    return support.run([sys.executable, GENERATOR, *arguments], status=status)
+
+
+class Syllabus(unittest.TestCase):
+    def test_is_current(self):
+        generate("--check", status=0)
+
+    def test_the_term_covers_the_whole_course(self):
+        text = (support.SAMPLES / "README.md").read_text("utf-8")
+        term = text.partition("### A term")[2].partition("\n## ")[0]
+        covered = set(re.findall(r"\]\((\w+)/README\.md\)", term))
+        self.assertEqual({sample.name for sample in SAMPLES if sample.name < "800"}, covered)
+
+
+class Generator(unittest.TestCase):
+    def setUp(self):
+        self.samples = support.scratch(self)
+        self.syllabus = self.samples / "README.md"
+        shutil.copy(support.SAMPLES / "README.md", self.syllabus)
+        folder = self.samples / "801_mine"
+        folder.mkdir()
+        (folder / "README.md").write_text(
+            "# 801: Mine\n\nWhy?\n\nBefore this: [104_a](../104_a/README.md),\n[205_b](../205_b/README.md)\n"
+        )
+        (folder / "mine.cu").write_text(
+            "// Mine: a | b,\n// wrapped. Not this.\n//\n// Build: nvcc\n"
+            'int main() { cudaFree(0); puts("cudaQuoted()"); }  // cudaRemarked()\n'
+        )
+
+    def test_check_notices_a_new_sample_and_changes_nothing(self):
+        before = self.syllabus.read_bytes()
+        self.assertIn("syllabus.py", generate("--check", self.samples, status=1).stderr)
+        self.assertEqual(self.syllabus.read_bytes(), before)
+
+    def test_lists_a_new_sample_and_only_its_real_calls(self):
+        generate(self.samples, status=0)
+        generate("--check", self.samples, status=0)
+        text = self.syllabus.read_text("utf-8")
+        self.assertIn(
+            r"| [801_mine](801_mine/README.md) | Mine: a \| b, wrapped. "
+            "| [104](104_a/README.md), [205](205_b/README.md) |",
+            text,
+        )
+        self.assertIn("| `cudaFree` | [801](801_mine/README.md) |", text)
+        self.assertNotRegex(text, "cudaQuoted|cudaRemarked")
+        self.assertIn("### A term", text)
+
+    def test_names_a_missing_marker(self):
+        self.syllabus.write_text("# Notes\n")
+        self.assertIn("generated: chapters", generate(self.samples, status=1).stderr)
+        self.assertEqual(self.syllabus.read_text(), "# Notes\n")
