@@ -217,7 +217,7 @@ inline bool parse_count(const std::string& text, uint64_t& count) {
 class Options {
  public:
   Options(int argc, char** argv, const std::string& summary)
-      : unread_(argv + 1, argv + argc), help_(summary + "\n\nOptions:\n") {
+      : words_(argv + 1, argv + argc), read_(words_.size()), help_(summary + "\n\nOptions:\n") {
     device_ = static_cast<int>(number("device", 0, "which GPU to use", 0, INT32_MAX));
     seed_ = number("seed", 1, "seed of the random input", 0, UINT64_MAX);
     std::set_new_handler([] { fail("the host is out of memory: try a smaller size"); });
@@ -231,8 +231,8 @@ class Options {
     return number(name, preset, help, 1, most);
   }
 
-  uint64_t number(const std::string& name, uint64_t preset, const std::string& help,
-                  uint64_t least, uint64_t most) {
+  uint64_t number(const std::string& name, uint64_t preset, const std::string& help, uint64_t least,
+                  uint64_t most) {
     const std::string given = take(name, "N", std::to_string(preset), help);
     uint64_t value = 0;
     if (parse_count(given, value) && value >= least && value <= most) return value;
@@ -259,9 +259,11 @@ class Options {
 
   bool flag(const std::string& name, const std::string& help) {
     help_ += format("  --%-18s %s\n", name.c_str(), help.c_str());
-    const size_t before = unread_.size();
-    unread_.erase(std::remove(unread_.begin(), unread_.end(), "--" + name), unread_.end());
-    return unread_.size() < before;
+    bool given = false;
+    for (size_t i = 0; i < words_.size(); ++i) {
+      if (words_[i] == "--" + name) read_[i] = given = true;
+    }
+    return given;
   }
 
   void finish() {
@@ -269,29 +271,31 @@ class Options {
       std::fputs(help_.c_str(), stdout);
       std::exit(0);
     }
-    if (!unread_.empty()) refuse("unknown option '" + unread_.front() + "'; --help lists them");
+    for (size_t i = 0; i < words_.size(); ++i) {
+      if (!read_[i]) refuse("unknown option '" + words_[i] + "'; --help lists them");
+    }
     if (!refusal_.empty()) bad_usage(refusal_);
   }
 
  private:
-  // Removes "--name value" or "--name=value" from the unread arguments. The last one given wins.
+  // Finds "--name value" or "--name=value" and marks it as read. The last one given wins.
   std::string take(const std::string& name, const std::string& kind, std::string value,
                    const std::string& help) {
     const std::string preset = value.empty() ? "" : " (default " + value + ")";
     help_ += format("  --%-18s %s\n", (name + " " + kind).c_str(), (help + preset).c_str());
-    for (auto word = unread_.begin(); word != unread_.end();) {
-      if (word->rfind("--" + name + "=", 0) == 0) {
-        value = word->substr(name.size() + 3);
-      } else if (*word != "--" + name) {
-        ++word;
-        continue;
-      } else if (word + 1 == unread_.end() || word[1].rfind("--", 0) == 0) {
-        refuse("--" + name + " needs a value");
-      } else {
-        word = unread_.erase(word);
-        value = *word;
+    const std::string option = "--" + name;
+    for (size_t i = 0; i < words_.size(); ++i) {
+      if (words_[i].rfind(option + "=", 0) == 0) {
+        value = words_[i].substr(option.size() + 1);
+        read_[i] = true;
+      } else if (words_[i] == option) {
+        if (i + 1 == words_.size() || words_[i + 1].rfind("--", 0) == 0) {
+          refuse(option + " needs a value");
+        } else {
+          value = words_[i + 1];
+          read_[i] = read_[i + 1] = true;
+        }
       }
-      word = unread_.erase(word);
     }
     return value;
   }
@@ -300,7 +304,8 @@ class Options {
     if (refusal_.empty()) refusal_ = why;
   }
 
-  std::vector<std::string> unread_;
+  std::vector<std::string> words_;
+  std::vector<bool> read_;
   std::string help_;
   std::string refusal_;
   int device_ = 0;
@@ -356,7 +361,8 @@ std::vector<T> random_integers(size_t n, uint64_t seed, int64_t low, int64_t hig
   const auto span = static_cast<uint64_t>(high - low + 1);
   std::vector<T> values(n);
   for (size_t i = 0; i < n; ++i) {
-    values[i] = static_cast<T>(low + static_cast<int64_t>((random_bits(seed, i) >> 32) * span >> 32));
+    values[i] =
+        static_cast<T>(low + static_cast<int64_t>((random_bits(seed, i) >> 32) * span >> 32));
   }
   return values;
 }
