@@ -481,6 +481,12 @@ inline void report_bandwidth(const std::string& label, double ms, size_t bytes_m
   report_time(label, ms, format("%7.1f GB/s", rate * 1e-9) + share_of(ceiling, rate));
 }
 
+// Reports a rival's bandwidth, and gives it as the ceiling for the rows that follow.
+inline Ceiling report_baseline(const char* name, double ms, size_t bytes_moved) {
+  report_bandwidth(name, ms, bytes_moved);
+  return {name, static_cast<double>(bytes_moved) / (ms * 1e-3)};
+}
+
 inline void report_flops(const std::string& label, double ms, double operations, Ceiling ceiling) {
   const double rate = operations / (ms * 1e-3);
   report_time(label, ms, format("%7.2f TFLOP/s", rate * 1e-12) + share_of(ceiling, rate));
