@@ -77,7 +77,9 @@ def run_batch(file, names):
     result.buffer = True
     unittest.TestSuite(test for test in tests_in(file) if test.id() in names).run(result)
     failures = [(str(test), text) for test, text in result.failures + result.errors]
-    failures += [(str(test), "passed, but is marked to fail") for test in result.unexpectedSuccesses]
+    failures += [
+        (str(test), "passed, but is marked to fail") for test in result.unexpectedSuccesses
+    ]
     skips = [(test.id(), reason) for test, reason in result.skipped]
     skips += [(test.id(), "known to fail") for test, _ in result.expectedFailures]
     return Outcome(result.passed, failures, skips, time.monotonic() - start)
@@ -93,7 +95,9 @@ def find_modules(paths, slow_too):
 
 
 def plan(selection, slow_too, total):
-    paths = [Path(word).resolve() for word in selection if TESTS in Path(word, "x").resolve().parents]
+    paths = [
+        Path(word).resolve() for word in selection if TESTS in Path(word, "x").resolve().parents
+    ]
     words = [word for word in selection if Path(word).resolve() not in paths]
     for file in find_modules(paths or [TESTS], slow_too):
         try:

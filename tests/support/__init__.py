@@ -22,19 +22,14 @@ BUILD_DIR = ROOT / os.environ.get("BUILD_DIR", "build")
 BIN = BUILD_DIR / "bin"
 WORK = BUILD_DIR / "intermediate"
 
-EMULATOR_FLAGS = ("-cudart", "shared", "-Xfatbin=-compress=false", "-lineinfo")
+EMULATOR_FLAGS = ("-cudart", "shared", "-Xfatbin=-compress=false", "-lineinfo", "-Xcompiler=-g1")
 
 # What an outer make leaves behind would steer an inner one, and LIBRARY_PATH hides link bugs.
 _NOT_INHERITED = (
     "MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES LIBRARY_PATH "
     "SAMPLE ARGS FILE FILES OUT NAME TESTS EXERCISE STEP SUBMISSIONS"
 ).split()
-_MPI_ANYWHERE = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-}
+_MPI_ANYWHERE = dict(re.findall(r"(?m)^(\w+)=(.*)", (COMMON / "buildsystem/mpi.env").read_text()))
 
 
 class Result(subprocess.CompletedProcess):
@@ -114,6 +109,16 @@ def cuemu():
         return Path(os.environ["CUEMU_BINARY"])
     build("cuemu")
     return BIN / "cuemu"
+
+
+@functools.cache
+def cmake():
+    """The installed CMake, or one that is fetched for the purpose."""
+    fetch = ["bash", COMMON / "buildsystem/scripts/fetch.sh", "cmake"]
+    result = run([*fetch, os.environ.get("FETCH_TOOLKIT", "")])
+    if result.returncode != 0:
+        raise unittest.SkipTest(result.stderr.strip())
+    return Path(result.stdout.strip())
 
 
 def program(name):

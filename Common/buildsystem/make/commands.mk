@@ -13,7 +13,7 @@ help:
 	@cat Common/buildsystem/help.txt
 
 doctor:
-	@bash $(SCRIPTS)/doctor.sh $(call quote,$(CUDA_PATH)) $(HOST_FLAGS) $(USER_LINK_FLAGS)
+	@MAKE=$(MAKE) bash $(SCRIPTS)/doctor.sh $(call quote,$(CUDA_PATH)) $(HOST_FLAGS) $(USER_LINK_FLAGS)
 
 # BUILD_DIR may be a folder that holds the user's files too: remove only what the build made.
 clean:
@@ -31,11 +31,12 @@ export:
 test test-all: all cuemu unit-tests
 	@$(PYTHON) tests/run.py --jobs $(JOBS) $(if $(filter test-all,$@),--all) $$TESTS
 
-lint:
+# clang-tidy reads the modules that the samples embed, and passes over the samples that are skipped.
+lint: $(foreach program,$(LINTED),$(if $(call why_skipped,$(program)),$(program),$($(program).headers)))
 	@$(PYTHON) Common/buildsystem/lint.py --jobs $(JOBS) --facts $(FACTS)
 
-bench: $(if $(EMULATING),cuemu)
-	@$(PYTHON) tests/bench/$(if $(EMULATING),emulator,gpu).py
+bench: $(if $(EMULATING),cuemu,$(BENCHMARKED))
+	@PYTHONPATH=tests $(PYTHON) tests/bench/$(if $(EMULATING),emulator,gpu).py
 
 # Prints the folder of facts about this machine, for the tests.
 facts:

@@ -1,9 +1,10 @@
 # The nvcc commands. In each of them the user's flags come last, and so win.
 
 # Shared cudart and PTX left as text are what let one binary run on a GPU and on the emulator.
+# The line tables, the device's and the host's, let the emulator point at a mistake.
 NVCC_COMMAND = $(strip $(NVCC) $(HOST_FLAGS))
 LANGUAGE = $(if $(filter -std% --std%,$(EXTRA_NVCCFLAGS)),,-std=c++17)
-OPTIMISATION = $(if $(filter 1,$(dbg)),-g -G,-O2 -lineinfo)
+OPTIMISATION = $(if $(filter 1,$(dbg)),-g -G,-O2 -lineinfo -Xcompiler -g1)
 COMMON_FLAGS = $(LANGUAGE) $(OPTIMISATION) -ICommon
 PLAIN_PTX := -Xfatbin=-compress=false
 
@@ -73,8 +74,7 @@ $$($1.headers:.h=): $(WORK)/$1/%.ptx: Samples/$($1.folder)/%.cu $(WORK)/$1/compi
 endef
 
 $(WORK)/%.ptx.h: $(WORK)/%.ptx
-	$(call sample_step,embed $<)$(call quote,$(call fact,bin2c)) --const --padd 0 \
-	  --name $(*F)_ptx $< >$@
+	$(call sample_step,embed $<)$(call quote,$(call fact,bin2c)) --const --padd 0 --name $(*F)_ptx $< >$@
 
 # The reason stays in a file, for whatever would have run the program.
 define skip_rules
@@ -102,7 +102,7 @@ all: $(PROGRAMS)
 
 # It runs at once, so on the emulator it may use all that the emulated GPU has.
 FILE.least := $(if $(EMULATING),80)
-FILE_PROGRAM := $(WORK)/file/program
+FILE_PROGRAM := $(WORK)/file/$(if $(FILE),$(firstword $(shell echo $(call quote,$(FILE)) | cksum))/)program
 
 $(FILE_PROGRAM): FORCE
 	$(if $(call why_skipped,FILE),$(error $(FILE) $(call why_skipped,FILE)))

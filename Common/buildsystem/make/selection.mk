@@ -2,6 +2,7 @@
 # building one sample never waits for a probe of the libraries of another.
 
 TOUR := 101 104 201 203 401 502
+LADDERS := 205 207 303 304 305 307 602 603 604
 
 # Defines PROGRAMS and, for each, NAME.folder, .main, .needs and .flags. A twin is a program too.
 $(foreach setting,$(call script,catalogue.sh --make),$(eval $(setting)))
@@ -25,9 +26,14 @@ ifneq ($(filter run,$(GOALS)),)
   endif
 endif
 
+BENCHMARKED := $(if $(filter bench,$(GOALS)),$(call programs_for,$(LADDERS)))
+ifneq ($(filter lint,$(GOALS)),)
+  LINTED := $(if $(filter Samples Samples/,$(or $(FILES),Samples)),$(PROGRAMS),$(foreach \
+    program,$(PROGRAMS),$(findstring $(program),$(FILES))))
+endif
 NAMED := $(filter $(PROGRAMS),$(notdir $(GOALS)))
 WANTED := $(if $(filter all test test-all,$(GOALS)),$(PROGRAMS),$(sort $(TO_RUN) \
-  $(foreach program,$(NAMED),$(call programs_called,$(program)))))
+  $(BENCHMARKED) $(LINTED) $(foreach program,$(NAMED),$(call programs_called,$(program)))))
 WANTED_NEEDS := $(sort $(subst ?,,$(foreach program,$(WANTED) FILE,$($(program).needs))))
 
 UNKNOWN := $(filter-out $(PROGRAMS),$(filter $(addsuffix %,0 1 2 3 4 5 6 7 8 9),$(GOALS)))

@@ -75,6 +75,6 @@ needs_of_file() {
 case $1 in
   --make) for_each_program for_make ;;
   --list) for_each_program for_people ;;
-  --check) read_sample "$2" && [[ -z $fault ]] || die "$fault" ;;
+  --check) read_sample "$2" && die "$fault" ;;
   --needs-of) needs_of_file "$2" ;;
 esac

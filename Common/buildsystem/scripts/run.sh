@@ -12,9 +12,8 @@ shift 2
 xargs true <<<"${ARGS-}" 2>/dev/null || die "ARGS has a quote that is never closed: $ARGS"
 mapfile -d '' arguments < <(xargs -r printf '%s\0' <<<"${ARGS-}")
 
-# Open MPI by default refuses root, the usual user of a container, and more processes than cores.
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+mapfile -t mpi_environment < <(grep "^[A-Z]" Common/buildsystem/mpi.env)
+export "${mpi_environment[@]}"
 
 announce() {
   local why=EMULATE=1

@@ -1,0 +1,114 @@
+"""Formatting and static analysis, of the whole checkout or of the files and folders in $FILES."""
+
+from __future__ import annotations
+
+import argparse
+import concurrent.futures
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+EVERYTHING = ["Common", "Samples", "tests", "docs", ".ci", "build_all.sh"]
+HOW_TO_GET = {
+    "clang-format-22": "apt install clang-format-22",
+    "clang-tidy-22": "apt install clang-tidy-22",
+    "ruff": "pip install ruff",
+    "mypy": "pip install mypy",
+    "shellcheck": "apt install shellcheck",
+}
+
+Command = list[str]
+
+
+def files_in(places: list[str]) -> list[Path]:
+    files = []
+    for place in map(Path, places):
+        if not place.exists():
+            sys.exit(f"error: FILES has {place}, which does not exist")
+        files += sorted(place.rglob("*")) if place.is_dir() else [place]
+    return [Path(os.path.relpath(file)) for file in files if file.is_file()]
+
+
+class Tidy:
+    """Gives clang-tidy the flags with which the builds compile each file."""
+
+    def __init__(self, facts: Path) -> None:
+        self.facts = facts
+        self.work = facts.parents[1]
+        self.include = (facts / "include").read_text()
+        self.found_needs = [
+            flag
+            for file in sorted(facts.glob("needs/*/compile"))
+            for flag in shlex.split(file.read_text().partition("-Xcompiler")[0])
+        ]
+
+    def flags(self, file: Path) -> list[str]:
+        flags = ["-Wall", "-Wextra", "-isystem", self.include, "-isystem", f"{self.include}/cccl"]
+        if file.suffix == ".cpp" and {"emulator", "support"} & set(file.parts):
+            flags += ["-DCUEMU_CUDA_MAJOR=13", '-DCUEMU_NVCC="nvcc"', '-DCUEMU_VERSION="0"']
+            return [*flags, "-std=c++20", "-ICommon/emulator", "-Itests/support"]
+        flags += ["-std=c++17", "-ICommon", f"-I{self.work / file.parent.name}", *self.found_needs]
+        if file.suffix == ".cu":
+            flags += ["-xcuda", f"--cuda-path={(self.facts / 'root').read_text()}", "-nocudalib"]
+            flags += ["--cuda-host-only", "--cuda-gpu-arch=sm_80", "-Wno-unknown-cuda-version"]
+        return flags
+
+    def command(self, file: Path) -> Command:
+        return ["clang-tidy-22", "--quiet", str(file), "--", *self.flags(file)]
+
+    def can_compile(self, file: Path) -> bool:
+        return not (self.work / file.parent.name / "skipped").exists()
+
+
+def commands_for(files: list[Path], tidy: Tidy) -> list[Command]:
+    def having(*suffixes: str) -> list[str]:
+        return [str(file) for file in files if file.suffix in suffixes]
+
+    python = having(".py")
+    scripts = having(".sh") + [str(file) for file in files if file == Path(".ci/run")]
+    batches = [
+        (["clang-format-22", "--dry-run", "--Werror"], having(".cu", ".cuh", ".cpp", ".h")),
+        (["ruff", "check", "--quiet"], python),
+        (["ruff", "format", "--quiet", "--diff"], python),
+        (["mypy", "--strict"], [name for name in python if not name.startswith("tests/")]),
+        (["shellcheck"], scripts),
+    ]
+    sources = [Path(name) for name in having(".cu", ".cpp")]
+    return [command + names for command, names in batches if names] + [
+        tidy.command(source) for source in sources if tidy.can_compile(source)
+    ]
+
+
+def run(command: Command) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, required=True)
+    parser.add_argument("--facts", type=Path, required=True)
+    options = parser.parse_args()
+
+    files = files_in(shlex.split(os.environ.get("FILES", "")) or EVERYTHING)
+    commands = commands_for(files, Tidy(options.facts))
+    for tool in {command[0] for command in commands}:
+        if not shutil.which(tool):
+            sys.exit(f"error: linting needs {tool}: {HOW_TO_GET[tool]}")
+
+    complaints = 0
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as workers:
+        for result in workers.map(run, commands):
+            if result.returncode != 0:
+                complaints += 1
+                print(f"==== {shlex.join(result.args[:3])}\n{result.stdout}", flush=True)
+    print(f"lint: {len(commands) - complaints} of {len(commands)} runs are clean")
+    return 1 if complaints else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

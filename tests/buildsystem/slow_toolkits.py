@@ -1,0 +1,109 @@
+"""Other toolkits than the installed one: fetched, conda's, and one laid out like the HPC SDK."""
+
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+from checkout import Checkout, run_path, write_script
+
+import support
+
+SAMPLES_ONLY = ("-DPRIMER_EMULATOR=OFF", "-DPRIMER_INSTALL=OFF")
+
+
+class Fetched(unittest.TestCase):
+    def test_a_machine_with_no_toolkit_and_no_cmake_recovers_from_an_interrupted_fetch(self):
+        if os.environ.get("FETCH_TOOLKIT") == "0":
+            self.skipTest("FETCH_TOOLKIT=0")
+        checkout = Checkout(self, samples=["104_vector_add", "504_nvrtc"])
+        checkout.hide_programs("nvcc", "bin2c", "cmake", "ctest", "cpack")
+        checkout.write(".toolkit/incomplete/wheels/nvidia/cu13/bin/nvcc", "half a file")
+
+        self.assertRegex(checkout.make().stderr, "(?s)MB to download.*NVIDIA's licence")
+        self.assertNotIn("fetched", checkout.make().output)
+        cmake = checkout.run("bash", "Common/buildsystem/scripts/fetch.sh", "cmake", "").stdout
+        self.assertIn(".toolkit/cmake", cmake)
+        checkout.run(cmake.strip(), "-S", ".", "-B", "out", *SAMPLES_ONLY)
+        checkout.run(cmake.strip(), "--build", "out")
+
+        programs = [*checkout.root.glob("build/bin/*"), *checkout.root.glob("out/bin/*")]
+        self.assertEqual(len(programs), 4)
+        for program in programs:
+            self.assertEqual(run_path(program)[0].resolve(), checkout.root / ".toolkit/cuda/lib")
+            if support.fact("version").startswith("13."):  # cuemu serves its own major version
+                support.emulate(program, status=0)
+
+
+class HpcSdk(unittest.TestCase):
+    """nvcc is a wrapper in compilers/, the toolkit is in cuda/, and cuBLAS is in math_libs/."""
+
+    def lay_out(self, sdk):
+        version, root = support.fact("version"), Path(support.fact("root"))
+        if not (root / "bin/nvcc.profile").exists() or not (root / "include/cublas_v2.h").exists():
+            self.skipTest("the tree is made from a whole toolkit that has cuBLAS")
+        cuda, math = sdk / "cuda" / version, sdk / "math_libs" / version
+        for folder, name in [
+            (support.fact("include"), "include"),
+            (support.fact("library"), "lib64"),
+        ]:
+            for home in (cuda, math):
+                (home / name).mkdir(parents=True)
+            for file in Path(folder).iterdir():
+                ((math if "cublas" in file.name else cuda) / name / file.name).symlink_to(file)
+        shutil.copytree(root / "bin", cuda / "bin")
+        (cuda / "nvvm").symlink_to(root / "nvvm")
+        write_script(sdk / "compilers/bin/nvcc", f'exec {cuda}/bin/nvcc "$@"')
+        return math
+
+    def test_cublas_is_found_by_both_builds(self):
+        checkout = Checkout(self, samples=["502_matmul_driver", "701_cublas"])
+        math = self.lay_out(checkout.outside / "sdk")
+        checkout.env["CUDA_PATH"] = checkout.outside / "sdk/compilers"
+        checkout.make()
+        checkout.configure(*SAMPLES_ONLY)
+        checkout.cmake_build()
+        for build in ("build", "out"):
+            folders = run_path(checkout.root / build / "bin/701_cublas")
+            self.assertIn(math / "lib64", [folder.resolve() for folder in folders])
+            support.emulate(checkout.root / build / "bin/502_matmul_driver", status=0)
+
+
+class Conda(unittest.TestCase):
+    """OTHER_TOOLKITS lists conda prefixes, with colons between them."""
+
+    def test_every_sample_passes_with_make_and_an_activated_cmake_build_does_too(self):
+        prefixes = [Path(path) for path in os.environ.get("OTHER_TOOLKITS", "").split(":") if path]
+        if not prefixes:
+            self.skipTest("OTHER_TOOLKITS names no conda toolkit; docs/contributing.md says how")
+        samples = [folder.name for folder in support.SAMPLES.glob("[0-9]*")]
+        for prefix in prefixes:
+            with self.subTest(str(prefix)):
+                checkout = Checkout(self, samples=samples, emulator=True)
+                checkout.env["CUDA_PATH"] = prefix
+                output = checkout.make("run", "SAMPLE=all", "EMULATE=1").stdout
+                self.assertRegex(output, r"\n4\d passed, 0 failed")
+
+                (compiler,) = prefix.glob("bin/*-conda-linux-gnu-c++")
+                checkout.env.update(CUDA_PATH=None, CONDA_PREFIX=prefix, CXX=compiler)
+                checkout.env["PATH"] = f"{prefix}/bin:{os.environ['PATH']}"
+                checkout.env["NVCC_PREPEND_FLAGS"] = f"-ccbin={compiler}"
+                checkout.configure(*SAMPLES_ONLY)
+                for sample in ("104_vector_add", "504_nvrtc"):
+                    checkout.cmake_build("--target", sample)
+                    checkout.run("build/bin/cuemu", f"out/bin/{sample}")
+
+
+class Doctor(unittest.TestCase):
+    def doctor(self, status, **env):
+        with support.locked("make"):
+            return support.run(["make", "doctor"], env=env, status=status, timeout=1800).stdout
+
+    def test_a_healthy_machine(self):
+        self.assertRegex(self.doctor(0), "(?s)ok +toolkit.*ok +build and run.*No problems")
+
+    def test_a_driver_that_is_too_old(self):
+        folder = support.scratch(self)
+        write_script(folder / "nvidia-smi", "echo '| Driver Version: 470.82  CUDA Version: 11.4 |'")
+        output = self.doctor(2, PATH=f"{folder}:{os.environ['PATH']}")
+        self.assertRegex(output, "(?s)PROBLEM +versions.*too old.*CUDA 11.4 toolkit")

@@ -1,0 +1,27 @@
+"""That CMake plans the same programs as Make. slow_cmake.py builds with it."""
+
+import json
+import re
+import unittest
+
+from checkout import Checkout
+
+import support
+
+
+class SamePrograms(unittest.TestCase):
+    def test_both_builds_build_and_skip_the_same_programs(self):
+        samples = [folder.name for folder in support.SAMPLES.glob("[0-9]*")]
+        checkout = Checkout(self, samples=samples, emulator=True)
+        configured = checkout.configure().stdout
+        planned = checkout.make("-n").stdout
+
+        tests = json.loads(checkout.ctest("--show-only=json-v1").stdout)["tests"]
+        skipped = set(re.findall(r"skipped (\w+):", configured))
+        self.assertEqual(skipped, set(re.findall(r"skipped (\w+):", planned)))
+        built = set(re.findall(r" -o build/bin/(\w+)", planned))
+        self.assertEqual(built, {test["name"] for test in tests} - skipped)
+        self.assertLessEqual(set(samples), built | skipped)
+
+        commands = json.loads((checkout.root / "out/compile_commands.json").read_text())
+        self.assertTrue(any(entry["file"].endswith("vector_add.cu") for entry in commands))

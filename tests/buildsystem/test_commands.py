@@ -1,0 +1,97 @@
+"""make new, export, doctor and help; and what happens where there is no toolkit."""
+
+import re
+import unittest
+
+from checkout import Checkout, write_script
+
+import support
+
+
+class New(unittest.TestCase):
+    def test_a_new_sample_builds_and_passes(self):
+        checkout = Checkout(self)
+        checkout.make("new", "NAME=801_my_idea")
+        checkout.make("801_my_idea")
+        result = support.emulate(checkout.root / "build/bin/801_my_idea", status=0)
+        self.assertEqual(result.stdout, "PASS\n")
+        self.assertIn("801_my_idea", (checkout.root / "Samples/README.md").read_text())
+
+    def test_a_taken_or_malformed_name_is_refused(self):
+        checkout = Checkout(self, samples=["104_vector_add"])
+        for name in ("104_vector_add", "104_other", "801_vector_add"):
+            self.assertIn("is taken", checkout.make("new", f"NAME={name}", status=2).stderr)
+        for name in ("", "idea", "801_My Idea", "801_../x", "801_$(shell touch x)"):
+            self.assertIn("three digits", checkout.make("new", f"NAME={name}", status=2).stderr)
+        self.assertEqual(len(list(checkout.root.glob("Samples/*/*.cu"))), 1)
+
+
+class Export(unittest.TestCase):
+    def export(self, sample, out, status=0):
+        return support.run(["make", "export", f"SAMPLE={sample}", f"OUT={out}"], status=status)
+
+    def test_one_file_or_two_with_a_module(self):
+        for sample, files in [
+            ("104", ["vector_add.cu"]),
+            ("scan", ["scan.cu"]),
+            ("503", ["dynlink_jit.cpp", "matmul_kernel.cu"]),
+        ]:
+            out = support.scratch(self) / "导出 it's $HOME"
+            self.export(sample, out)
+            self.assertEqual(sorted(file.name for file in out.iterdir()), files)
+            text = (out / files[0]).read_text()
+            self.assertNotRegex(text, r'#include "(?!\w+\.ptx\.h)|#pragma once|-I\.\./')
+            self.assertEqual(text.count("class Options"), 1)
+
+    def test_a_users_file_is_never_overwritten(self):
+        out = support.scratch(self)
+        (out / "matmul_kernel.cu").write_text("mine")
+        self.assertIn("would be overwritten", self.export("502", out, status=2).stderr)
+        self.assertEqual([file.read_text() for file in out.iterdir()], ["mine"])
+
+    def test_what_is_missing_is_named(self):
+        self.assertIn("say where", self.export("104", "", status=2).stderr)
+        self.assertIn("say which", self.export("", "out", status=2).stderr)
+
+
+class WithNoToolkit(unittest.TestCase):
+    def setUp(self):
+        self.checkout = Checkout(self)
+        self.checkout.add("101_plain")
+        self.checkout.hide_programs("nvcc", "nvidia-smi")
+
+    def test_fetching_can_be_forbidden(self):
+        result = self.checkout.make("FETCH_TOOLKIT=0", status=2)
+        self.assertRegex(result.stderr, "(?s)no nvcc.*CUDA_PATH=.*module load.*conda install")
+
+    def test_looking_around_fetches_nothing(self):
+        for words, status in [(["help"], 0), (["list"], 0), (["clean"], 0), (["-n"], 2)]:
+            self.checkout.make(*words, status=status)
+        self.assertFalse((self.checkout.root / ".toolkit").exists())
+
+    def test_a_failed_download_leaves_no_toolkit(self):
+        result = self.checkout.make(env={"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": None}, status=2)
+        self.assertRegex(result.stderr, "(?s)MB to download.*licence.*download failed")
+        self.assertEqual([path.name for path in self.checkout.root.glob(".toolkit/*")], ["lock"])
+
+    def test_an_installed_toolkit_wins_over_a_fetched_one(self):
+        for place in (self.checkout.root / ".toolkit/cuda", self.checkout.outside / "installed"):
+            write_script(place / "bin/nvcc", "echo release 9.0")
+        self.assertIn(".toolkit/cuda/bin/nvcc is CUDA", self.checkout.make(status=2).stderr)
+        result = self.checkout.make(env={"CUDA_SEARCH_PATH": place}, status=2)
+        self.assertIn("installed/bin/nvcc is CUDA", result.stderr)
+
+    def test_the_doctor_goes_on_past_each_problem(self):
+        mismatch = "echo Failed to initialize NVML: Driver/library version mismatch; exit 18"
+        write_script(self.checkout.env["PATH"] / "nvidia-smi", mismatch)
+        output = self.checkout.make("doctor", status=2).stdout
+        self.assertRegex(output, "(?s)PROBLEM +toolkit.*fetches one.*PROBLEM +driver.*reboot")
+        self.assertFalse((self.checkout.root / ".toolkit").exists())
+
+
+class Help(unittest.TestCase):
+    def test_every_command_in_the_help_exists(self):
+        commands = set(re.findall(r"(?m)^  make ([a-z][\w-]*)", support.build("help")))
+        database = support.run(["make", "-pn", "help"], status=0).stdout
+        self.assertGreater(len(commands), 10)
+        self.assertEqual(commands - set(re.findall(r"(?m)^([\w-]+):", database)), set())
