@@ -1,0 +1,194 @@
+// Reduction: many numbers become one, at the speed of reading them. Each kernel turns a block's
+// share into one partial sum, and is launched again on those until one is left.
+//
+// Build: nvcc -std=c++17 -O2 -I../../Common reduction.cu -o reduction
+
+#include <cfloat>
+#include <numeric>
+#include <vector>
+
+#include "helper.h"
+
+#if __has_include(<cub/device/device_reduce.cuh>)
+#include <cub/device/device_reduce.cuh>
+#define HAVE_CUB
+#endif
+
+constexpr unsigned kThreads = 256;
+constexpr unsigned kWarps = kThreads / 32;
+constexpr unsigned kItems = 64;  // for each thread, in steps 3 and 4
+
+// Step 1. In each round the lower half of the threads adds the upper half's values to its own.
+__global__ void sum_tree(const float* in, size_t n, float* sums) {
+  __shared__ float values[kThreads];
+  const size_t i = size_t{blockIdx.x} * kThreads + threadIdx.x;
+  values[threadIdx.x] = i < n ? in[i] : 0;  // a spare thread adds nothing, but keeps the barriers
+  for (unsigned half = kThreads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) values[threadIdx.x] += values[threadIdx.x + half];
+  }
+  if (threadIdx.x == 0) sums[blockIdx.x] = values[0];
+}
+
+// The same tree inside each warp, with no barrier; then thread 0 adds up the warps' sums.
+__device__ void store_block_sum(float value, float* sums) {
+  __shared__ float warp_sums[kWarps];
+  for (unsigned half = 16; half > 0; half /= 2) value += __shfl_down_sync(0xffffffff, value, half);
+  if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = value;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    for (unsigned warp = 1; warp < kWarps; ++warp) value += warp_sums[warp];
+    sums[blockIdx.x] = value;
+  }
+}
+
+// Step 2. One barrier instead of eight.
+__global__ void sum_shuffled(const float* in, size_t n, float* sums) {
+  const size_t i = size_t{blockIdx.x} * kThreads + threadIdx.x;
+  store_block_sum(i < n ? in[i] : 0, sums);
+}
+
+// This thread's part of its block's share. It strides by the block, to keep the loads coalesced.
+__device__ float thread_sum(const float* in, size_t n) {
+  const size_t first = size_t{blockIdx.x} * kThreads * kItems + threadIdx.x;
+  float sum = 0;
+  for (size_t item = 0; item < kItems && first + item * kThreads < n; ++item) {
+    sum += in[first + item * kThreads];
+  }
+  return sum;
+}
+
+// Step 3. Most additions need no other thread, so the tree is climbed kItems times less often.
+__global__ void sum_many(const float* in, size_t n, float* sums) {
+  store_block_sum(thread_sum(in, n), sums);
+}
+
+// Step 4. A block whose share is whole needs no guard. It loads 16 bytes at a time, and with no
+// branch between them the loads can all be on their way at once. `in` must be aligned to 16.
+__global__ void sum_wide(const float* in, size_t n, float* sums) {
+  const size_t start = size_t{blockIdx.x} * kThreads * kItems;
+  float sum = 0;
+  if (n - start >= kThreads * kItems) {
+    const auto* quads = reinterpret_cast<const float4*>(in + start);
+#pragma unroll
+    for (unsigned i = 0; i < kItems / 4; ++i) {
+      const float4 quad = quads[i * kThreads + threadIdx.x];
+      sum += (quad.x + quad.y) + (quad.z + quad.w);
+    }
+  } else {
+    sum = thread_sum(in, n);
+  }
+  store_block_sum(sum, sums);
+}
+
+size_t blocks_for(size_t n, size_t share) { return (n + share - 1) / share; }
+
+// No block may wait for another, but a launch waits for the one before it. Each launch reads the
+// last one's sums and writes its own to the other scratch array; the final one writes `total`.
+template <class Kernel>
+void reduce(Kernel kernel, size_t share, const float* in, size_t n, float* scratch,
+            float* other_scratch, float* total) {
+  do {
+    const size_t blocks = blocks_for(n, share);
+    kernel<<<static_cast<unsigned>(blocks), kThreads>>>(in, n, blocks == 1 ? total : scratch);
+    CHECK(cudaGetLastError());
+    in = scratch;
+    n = blocks;
+    std::swap(scratch, other_scratch);
+  } while (n > 1);
+}
+
+// Rounding can hide a lost element among millions. Small whole numbers of both signs add up
+// exactly in any order, and none of these is zero, so here one lost element always shows.
+std::vector<float> small_whole_numbers(size_t n, uint64_t seed) {
+  std::vector<float> numbers = primer::random_integers<float>(n, seed, -4, 3);
+  for (float& number : numbers) number = 2 * number + 1;
+  return numbers;
+}
+
+int main(int argc, char** argv) {
+  primer::Options options(argc, argv,
+                          "Add up an array of floats, in four steps towards full speed");
+  const size_t n = options.size("size", primer::emulated() ? 70'001 : 100'000'007, "elements");
+  options.finish();
+  CHECK(cudaSetDevice(options.device()));
+
+  const size_t bytes = primer::bytes<float>(n);
+  const size_t scratch_bytes = primer::bytes<float>(blocks_for(n, kThreads));
+  primer::require_memory(2 * bytes + 2 * scratch_bytes + sizeof(float));
+  const std::vector<float> fractions = primer::random_floats(n, options.seed());
+  const std::vector<float> wholes = small_whole_numbers(n, options.seed() + 1);
+  const double expected_fractions = std::accumulate(fractions.begin(), fractions.end(), 0.0);
+  const double expected_wholes = std::accumulate(wholes.begin(), wholes.end(), 0.0);
+
+  float* d_fractions = nullptr;
+  float* d_wholes = nullptr;
+  float* d_scratch = nullptr;
+  float* d_other_scratch = nullptr;
+  float* d_total = nullptr;
+  CHECK(cudaMalloc(&d_fractions, bytes));
+  CHECK(cudaMalloc(&d_wholes, bytes));
+  CHECK(cudaMalloc(&d_scratch, scratch_bytes));
+  CHECK(cudaMalloc(&d_other_scratch, scratch_bytes));
+  CHECK(cudaMalloc(&d_total, sizeof(float)));
+  CHECK(cudaMemcpy(d_fractions, fractions.data(), bytes, cudaMemcpyHostToDevice));
+  CHECK(cudaMemcpy(d_wholes, wholes.data(), bytes, cudaMemcpyHostToDevice));
+
+  std::string sums;
+  const auto note_sum = [&](const char* label, double sum) {
+    sums += primer::format("%-32s %14.4f\n", label, sum);
+  };
+  note_sum("CPU loop in double", expected_fractions);
+  note_sum("CPU loop in float", std::accumulate(fractions.begin(), fractions.end(), 0.0f));
+
+  const auto verify_and_time = [&](const char* label, auto launch) {
+    const auto verify = [&](const float* d_in, double expected, double tolerance) {
+      CHECK(cudaMemset(d_total, 0xff, sizeof(float)));
+      launch(d_in);
+      float total = 0;
+      CHECK(cudaMemcpy(&total, d_total, sizeof(float), cudaMemcpyDeviceToHost));
+      primer::expect(primer::all_close(std::vector{total}, std::vector{expected}, tolerance),
+                     label);
+      return total;
+    };
+    verify(d_wholes, expected_wholes, 0);
+    // On its way to the total a value passes through fewer than 4 * kItems additions, and each
+    // is off by at most half an epsilon.
+    note_sum(label, verify(d_fractions, expected_fractions, 2 * kItems * FLT_EPSILON));
+    return primer::time_ms([&] { launch(d_fractions); });
+  };
+
+  primer::Ceiling baseline = primer::memory_ceiling();
+#ifdef HAVE_CUB
+  if (!primer::emulated()) {
+    void* d_cub = nullptr;
+    size_t cub_bytes = 0;
+    const auto sum_with_cub = [&](const float* d_in) {
+      CHECK(cub::DeviceReduce::Sum(d_cub, cub_bytes, d_in, d_total, n));
+    };
+    sum_with_cub(d_fractions);  // given no scratch memory, CUB only says how much it needs
+    CHECK(cudaMalloc(&d_cub, cub_bytes));
+    baseline = primer::report_baseline("CUB", verify_and_time("CUB", sum_with_cub), bytes);
+    CHECK(cudaFree(d_cub));
+  }
+#endif
+
+  const auto run = [&](const char* label, auto kernel, size_t items) {
+    const double ms = verify_and_time(label, [&](const float* d_in) {
+      reduce(kernel, kThreads * items, d_in, n, d_scratch, d_other_scratch, d_total);
+    });
+    primer::report_bandwidth(label, ms, bytes, baseline);
+  };
+  run("1 barrier tree", sum_tree, 1);
+  run("2 warp shuffles", sum_shuffled, 1);
+  run("3 many items a thread", sum_many, kItems);
+  run("4 16-byte loads in flight", sum_wide, kItems);
+  std::printf("\nThe same numbers, added in different orders:\n%s", sums.c_str());
+
+  CHECK(cudaFree(d_fractions));
+  CHECK(cudaFree(d_wholes));
+  CHECK(cudaFree(d_scratch));
+  CHECK(cudaFree(d_other_scratch));
+  CHECK(cudaFree(d_total));
+  return primer::verdict();
+}

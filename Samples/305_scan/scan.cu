@@ -1,0 +1,84 @@
+// Scan: out[i] = in[0] + ... + in[i]. Every tile needs the sum of all the tiles before it, and each
+// step gets that carry to it with less traffic. The kernels are in the .cuh files.
+//
+// Build: nvcc -std=c++17 -O2 -arch=sm_75 -I../../Common scan.cu -o scan
+
+#include <numeric>
+#include <vector>
+
+#include "helper.h"
+#include "step1_barriers.cuh"
+#include "step2_registers.cuh"
+#include "step3_totals_first.cuh"
+#include "step4_single_pass.cuh"
+
+#if __has_include(<cub/device/device_scan.cuh>)
+#include <cub/device/device_scan.cuh>
+#define HAVE_CUB
+#endif
+
+int main(int argc, char** argv) {
+  primer::Options options(argc, argv, "Running totals of an array, in four steps towards one pass");
+  const size_t n = options.size("size", primer::emulated() ? 70'001 : 100'000'007, "elements");
+  options.finish();
+  CHECK(cudaSetDevice(options.device()));
+
+  // Step 1 needs the most scratch: a total for each of its tiles, and far fewer on the levels
+  // above.
+  const size_t bytes = primer::bytes<unsigned>(n);
+  const size_t scratch_bytes = primer::bytes<unsigned>(2 * (n / kThreads + 32));
+  primer::require_memory(2 * bytes + scratch_bytes);
+  // Unsigned sums wrap round, in the same way in any order, so the comparison is exact.
+  const std::vector<unsigned> in =
+      primer::random_integers<unsigned>(n, options.seed(), 0, UINT32_MAX);
+  std::vector<unsigned> expected(n);
+  std::partial_sum(in.begin(), in.end(), expected.begin());
+
+  unsigned* d_in = nullptr;
+  unsigned* d_out = nullptr;
+  unsigned* d_scratch = nullptr;
+  CHECK(cudaMalloc(&d_in, bytes));
+  CHECK(cudaMalloc(&d_out, bytes));
+  CHECK(cudaMalloc(&d_scratch, scratch_bytes));
+  CHECK(cudaMemcpy(d_in, in.data(), bytes, cudaMemcpyHostToDevice));
+
+  std::vector<unsigned> out(n);
+  const auto verify_and_time = [&](const char* label, auto launch) {
+    // The scratch is poisoned too, or one step could pass on the totals that another left there.
+    CHECK(cudaMemset(d_out, 0xff, bytes));
+    CHECK(cudaMemset(d_scratch, 0xff, scratch_bytes));
+    launch();
+    CHECK(cudaMemcpy(out.data(), d_out, bytes, cudaMemcpyDeviceToHost));
+    primer::expect(primer::all_equal(out, expected), label);
+    return primer::time_ms(launch);
+  };
+
+  primer::Ceiling baseline = primer::memory_ceiling();
+#ifdef HAVE_CUB
+  if (!primer::emulated()) {
+    void* d_cub = nullptr;
+    size_t cub_bytes = 0;
+    const auto scan_with_cub = [&] {
+      CHECK(cub::DeviceScan::InclusiveSum(d_cub, cub_bytes, d_in, d_out, n));
+    };
+    scan_with_cub();  // given no scratch memory, CUB only says how much it needs
+    CHECK(cudaMalloc(&d_cub, cub_bytes));
+    baseline = primer::report_baseline("CUB", verify_and_time("CUB", scan_with_cub), 2 * bytes);
+    CHECK(cudaFree(d_cub));
+  }
+#endif
+
+  const auto run = [&](const char* label, auto scan) {
+    const double ms = verify_and_time(label, [&] { scan(d_in, d_out, n, d_scratch); });
+    primer::report_bandwidth(label, ms, 2 * bytes, baseline);
+  };
+  run("1 barriers", scan_step1);
+  run("2 tiles in registers", scan_step2);
+  run("3 totals first", scan_step3);
+  run("4 single pass", scan_step4);
+
+  CHECK(cudaFree(d_in));
+  CHECK(cudaFree(d_out));
+  CHECK(cudaFree(d_scratch));
+  return primer::verdict();
+}

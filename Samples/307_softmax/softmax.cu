@@ -1,0 +1,116 @@
+// Softmax of each row, exp(x - max) / sum: subtracting the maximum keeps it finite, and fusing its
+// three passes makes it as cheap as a copy. The kernels are in the step*.cuh files.
+//
+// Build: nvcc -std=c++17 -O2 -I../../Common softmax.cu -o softmax
+
+#include <climits>
+#include <vector>
+
+#include "helper.h"
+#include "step1_three_kernels.cuh"
+#include "step2_fused.cuh"
+#include "step3_online.cuh"
+#include "step4_registers.cuh"
+
+// Scores as a network makes them: rows far above or below zero, where a plain expf(x) is infinity
+// or 0, and a few entries masked out with -infinity (never the first, so never a whole row).
+std::vector<float> make_scores(size_t rows, size_t columns, uint64_t seed) {
+  std::vector<float> scores = primer::random_floats(rows * columns, seed, -4, 4);
+  const std::vector<float> levels = primer::random_floats(rows, seed + 1, -500, 500);
+  for (size_t row = 0; row < rows; ++row) {
+    float* x = &scores[row * columns];
+    for (size_t i = 0; i < columns; ++i)
+      x[i] = i > 0 && x[i] < -3.9f ? -INFINITY : x[i] + levels[row];
+  }
+  return scores;
+}
+
+std::vector<float> softmax_on_cpu(const std::vector<float>& in, size_t columns) {
+  std::vector<float> out(in.size());
+  std::vector<double> terms(columns);
+  for (size_t start = 0; start < in.size(); start += columns) {
+    const float* x = &in[start];
+    const double largest = *std::max_element(x, x + columns);
+    double sum = 0;
+    for (size_t i = 0; i < columns; ++i) {
+      terms[i] = std::exp(x[i] - largest);
+      sum += terms[i];
+    }
+    for (size_t i = 0; i < columns; ++i) out[start + i] = static_cast<float>(terms[i] / sum);
+  }
+  return out;
+}
+
+int main(int argc, char** argv) {
+  primer::Options options(argc, argv, "Softmax of each row, in four steps towards full speed");
+  const size_t rows = options.size("rows", primer::emulated() ? 37 : 12'001, "rows", INT_MAX);
+  const size_t columns =
+      options.size("columns", primer::emulated() ? 1'003 : 4'001, "elements in each row");
+  options.finish();
+  CHECK(cudaSetDevice(options.device()));
+
+  const size_t bytes = primer::bytes<float>(rows, columns);
+  const size_t per_row_bytes = primer::bytes<float>(rows);
+  primer::require_memory(2 * bytes + 2 * per_row_bytes);
+  const std::vector<float> in = make_scores(rows, columns, options.seed());
+  const std::vector<float> expected = softmax_on_cpu(in, columns);
+
+  float* d_in = nullptr;
+  float* d_out = nullptr;
+  float* d_maxima = nullptr;
+  float* d_sums = nullptr;
+  CHECK(cudaMalloc(&d_in, bytes));
+  CHECK(cudaMalloc(&d_out, bytes));
+  CHECK(cudaMalloc(&d_maxima, per_row_bytes));
+  CHECK(cudaMalloc(&d_sums, per_row_bytes));
+  CHECK(cudaMemcpy(d_in, in.data(), bytes, cudaMemcpyHostToDevice));
+
+  // Softmax must read each element and write each element, and a copy does no more than that.
+  const double copy_ms = primer::time_ms(
+      [&] { CHECK(cudaMemcpyAsync(d_out, d_in, bytes, cudaMemcpyDeviceToDevice)); });
+  const primer::Ceiling baseline = primer::report_baseline("device copy", copy_ms, 2 * bytes);
+
+  // A rounding for each term of a thread's sum, and 32 more for the tree, expf and the division.
+  const double tolerance = (static_cast<double>(columns) / kThreads + 32) * FLT_EPSILON;
+  std::vector<float> out(in.size());
+  const auto run = [&](const char* label, auto launch) {
+    CHECK(cudaMemset(d_out, 0xff, bytes));
+    launch();
+    CHECK(cudaMemcpy(out.data(), d_out, bytes, cudaMemcpyDeviceToHost));
+    primer::expect(primer::all_close(out, expected, tolerance), label);
+    primer::report_bandwidth(label, primer::time_ms(launch), 2 * bytes, baseline);
+  };
+
+  const auto blocks = static_cast<unsigned>(rows);
+  run("1 three kernels", [&] {
+    find_maxima<<<blocks, kThreads>>>(d_in, columns, d_maxima);
+    CHECK(cudaGetLastError());
+    find_sums<<<blocks, kThreads>>>(d_in, columns, d_maxima, d_sums);
+    CHECK(cudaGetLastError());
+    normalise<<<blocks, kThreads>>>(d_in, d_out, columns, d_maxima, d_sums);
+    CHECK(cudaGetLastError());
+  });
+  run("2 one kernel", [&] {
+    softmax_fused<<<blocks, kThreads>>>(d_in, d_out, columns);
+    CHECK(cudaGetLastError());
+  });
+  run("3 online maximum and sum", [&] {
+    softmax_online<<<blocks, kThreads>>>(d_in, d_out, columns);
+    CHECK(cudaGetLastError());
+  });
+  if (columns <= kLongestRow) {
+    run("4 row in registers", [&] {
+      softmax_in_registers<<<blocks, threads_to_hold(columns)>>>(d_in, d_out, columns);
+      CHECK(cudaGetLastError());
+    });
+  } else {
+    std::printf("Step 4 holds at most %u columns: for these rows, step 3 is the top.\n",
+                kLongestRow);
+  }
+
+  CHECK(cudaFree(d_in));
+  CHECK(cudaFree(d_out));
+  CHECK(cudaFree(d_maxima));
+  CHECK(cudaFree(d_sums));
+  return primer::verdict();
+}
