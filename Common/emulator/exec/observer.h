@@ -36,6 +36,7 @@ struct Access {
   const uint64_t* offsets = nullptr;  // for each lane, into the allocation or the variable
   Mask unchanged = 0;         // lanes that wrote the value that was there, or whose CAS failed
   bool same_request = false;  // more lanes of the previous event's instruction, in another object
+  bool matrix = false;        // the rows of an ldmatrix, which the whole warp receives
   bool in_flight = false;     // a cp.async has begun this store; another event follows as it lands
 };
 

@@ -73,15 +73,16 @@ class Memory {
 
  private:
   uint64_t place_on_device(size_t size);
-  AllocationRef insert(Allocation allocation, size_t owned_bytes);
+  AllocationRef insert(Allocation allocation);
+  AllocationRef last_overlap(uint64_t begin, uint64_t end) const;
   void account(const Allocation& allocation, bool add);
 
   const size_t capacity_;
   mutable std::mutex mutex_;
   std::map<uint64_t, AllocationRef> live_;
   std::deque<AllocationRef> lately_freed_;
-  std::map<int, size_t> used_;
-  std::map<int, size_t> heap_used_;
+  mutable std::map<int, size_t> used_;
+  mutable std::map<int, size_t> heap_used_;
   uint64_t next_address_ = kDeviceBegin;
   uint64_t next_id_ = 1;
 };

@@ -73,6 +73,7 @@ struct Variable {
   size_t alignment = 1;
   std::vector<uint8_t> initial;  // may be shorter than size: the rest is zero
   std::vector<Relocation> relocations;
+  std::optional<uint32_t> in_register;  // a function's parameter or result declared with .reg
 };
 
 struct Function {

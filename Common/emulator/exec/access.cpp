@@ -1,0 +1,167 @@
+#include "exec/access.h"
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+
+#include "exec/block.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Space;
+
+Object global_object(const memory::Allocation* allocation) {
+  if (allocation == nullptr) return {};
+  return {allocation->address, allocation->size, allocation->data, 0, allocation, nullptr};
+}
+
+Object shared_object(Warp& warp, const SharedVariable* variable) {
+  if (variable == nullptr) return {};
+  std::byte* const data = warp.block().shared_memory() + variable->offset;
+  return {variable->address, variable->size, data, 0, nullptr, variable};
+}
+
+Object local_object(const Warp& warp, uint64_t address) {
+  const uint64_t page = address >> kLocalPageBits;
+  const Frame* frame = &warp.frame();
+  while (frame != nullptr && frame->depth != (page - 1) / 2) frame = frame->parent;
+  if (frame == nullptr) return {};
+  const bool variables = page % 2 == 1;
+  return {page << kLocalPageBits,
+          variables ? frame->routine->local_bytes : frame->routine->parameter_bytes,
+          variables ? frame->locals(0) : frame->parameters(0), frame->lane_stride};
+}
+
+Object object_at(Warp& warp, Space space, uint64_t address) {
+  Machine& machine = warp.machine();
+  switch (space) {
+    case Space::Shared:
+      return shared_object(warp, machine.shared_variable_at(address));
+    case Space::Local:
+      return local_object(warp, address);
+    case Space::Param:
+      return {kKernelParameterAddress, machine.launch.parameters.size(),
+              machine.launch.parameters.data()};
+    default:
+      return global_object(machine.allocation_at(address));
+  }
+}
+
+// Names the object that a bad address was most likely meant for.
+void blame_object(Warp& warp, BadAccess& access) {
+  const Machine& machine = warp.machine();
+  Object object;
+  if (access.space == Space::Shared) {
+    const auto distance = [&](const SharedVariable& variable) {
+      return std::abs(static_cast<int32_t>(access.address - variable.address - variable.size / 2));
+    };
+    const SharedVariable* nearest = &machine.shared_variables().front();
+    for (const SharedVariable& variable : machine.shared_variables()) {
+      if (distance(variable) < distance(*nearest)) nearest = &variable;
+    }
+    access.object_name = nearest->name;
+    access.object_offset = static_cast<int32_t>(access.address - nearest->address);
+    access.object_size = nearest->size;
+    return;
+  }
+  if (access.space == Space::Local) {
+    access.object_name = "local memory";
+    object = local_object(warp, access.address + kLocalPageBytes / 2);
+    if (object.size == 0) object = local_object(warp, frame_address(warp.frame().depth));
+  } else if (access.space == Space::Param) {
+    access.object_name = "the kernel's parameters";
+    object = object_at(warp, Space::Param, access.address);
+  } else if ((access.allocation = machine.memory.nearest(access.address))) {
+    if (access.allocation->kind == memory::Kind::Constant) access.space = Space::Const;
+    access.object_name = access.allocation->name;
+    object = global_object(access.allocation.get());
+  }
+  access.object_offset = static_cast<int64_t>(access.address - object.address);
+  access.object_size = object.size;
+}
+
+[[noreturn]] void fail_access(Warp& warp, unsigned lane, FaultKind kind, BadAccess access) {
+  blame_object(warp, access);
+  const char* const problem = kind == FaultKind::Misaligned ? "is misaligned"
+                              : kind == FaultKind::ReadOnly ? "is to read-only memory"
+                                                            : "is outside the kernel's memory";
+  std::array<char, 160> message{};
+  std::snprintf(message.data(), message.size(), "a %s of %u bytes at %s address 0x%" PRIx64 " %s",
+                access.action == Action::Load ? "read" : "write", access.size,
+                ptx::name_of(access.space).data(), access.address, problem);
+  Fault fault(kind, message.data());
+  fault.site = warp.site(kLaneBit[lane]);
+  fault.access = std::move(access);
+  throw std::move(fault);
+}
+
+}  // namespace
+
+Object locate(Warp& warp, const Request& request, unsigned lane, uint64_t address) {
+  const Space space = request.space == Space::Generic ? space_of(address) : request.space;
+  const uint64_t window = request.space == Space::Generic ? window_of(space) : 0;
+  address -= window;
+  Object object = object_at(warp, space, address);
+  const auto fail = [&](FaultKind kind) {
+    fail_access(warp, lane, kind, {space, request.action, address, request.size, {}, {}, 0, 0});
+  };
+  const uint64_t offset = address - object.address;
+  if (offset >= object.size) fail(FaultKind::BadAddress);
+  if ((address & (request.size - 1)) != 0) fail(FaultKind::Misaligned);
+  if (request.size > object.size - offset) fail(FaultKind::BadAddress);
+  if (request.action != Action::Load) {
+    const bool constant = object.allocation && object.allocation->kind == memory::Kind::Constant;
+    if (constant || space == Space::Param) fail(FaultKind::ReadOnly);
+  }
+  object.address += window;
+  return object;
+}
+
+Mask lanes_inside(const Object& object, unsigned size, const Values& offsets, Mask lanes) {
+  Mask inside = 0;
+  for (const unsigned lane : EachLane(lanes)) {
+    const bool aligned = ((object.address + offsets[lane]) & (size - 1)) == 0;
+    if (aligned && offsets[lane] <= object.size - size) inside |= kLaneBit[lane];
+  }
+  return inside;
+}
+
+void report_access(Warp& warp, const Request& request, const Object& object, const Values& offsets,
+                   Mask lanes, Mask unchanged, bool same_request) {
+  if (object.allocation == nullptr && object.shared == nullptr) return;
+  Site site = warp.site(lanes);
+  if (request.issued_at) site.code = *request.issued_at;
+  warp.machine().notify(&Observer::on_access, Access{.site = site,
+                                                     .action = request.action,
+                                                     .order = request.order,
+                                                     .scope = request.scope,
+                                                     .size = request.size,
+                                                     .allocation = object.allocation,
+                                                     .shared = object.shared,
+                                                     .offsets = offsets.data(),
+                                                     .unchanged = unchanged,
+                                                     .same_request = same_request,
+                                                     .matrix = request.matrix,
+                                                     .in_flight = request.in_flight});
+}
+
+uint64_t peek(Warp& warp, unsigned lane, uint64_t address, unsigned size) {
+  const Object object = locate(warp, {.size = size}, lane, address);
+  return load_bytes(object.at(lane, address - object.address), size);
+}
+
+uint64_t load_bytes(const std::byte* from, unsigned size) {
+  if (size == 4) return load_as<uint32_t>(from);
+  if (size == 8) return load_as<uint64_t>(from);
+  return size == 2 ? load_as<uint16_t>(from) : load_as<uint8_t>(from);
+}
+
+void store_bytes(std::byte* to, unsigned size, uint64_t value) {
+  const auto store = [to](auto narrowed) { std::memcpy(to, &narrowed, sizeof narrowed); };
+  if (size == 4) return store(static_cast<uint32_t>(value));
+  if (size == 8) return store(value);
+  return size == 2 ? store(static_cast<uint16_t>(value)) : store(static_cast<uint8_t>(value));
+}
+
+}  // namespace cuemu::exec

@@ -1,0 +1,136 @@
+// Atomics and fences.
+#include <algorithm>
+#include <atomic>
+
+#include "exec/instructions/instruction_set.h"
+#include "exec/instructions/memory_modifiers.h"
+#include "exec/instructions/real_formats.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Type;
+
+enum class Update : uint8_t { Add, And, Or, Xor, Min, Max, Increment, Decrement, Exchange, Swap };
+
+uint64_t real_sum(uint64_t a, uint64_t b, Type type, bool flushes) {
+  const Type element = element_of(type);
+  const auto flush = [&](uint64_t bits) { return flushes ? flush_subnormal(bits, element) : bits; };
+  const auto add = [&](uint64_t x, uint64_t y) {
+    return flush(
+        encode_real(decode_real(flush(x), element) + decode_real(flush(y), element), element));
+  };
+  return is_pair(type) ? add(a >> 16, b >> 16) << 16 | add(a, b) : add(a, b);
+}
+
+struct Atomic {
+  uint64_t apply(uint64_t old, uint64_t b, uint64_t c, bool in_global_memory) const {
+    const bool less =
+        ptx::is_signed(type) ? static_cast<int64_t>(old) < static_cast<int64_t>(b) : old < b;
+    switch (update) {
+      case Update::Add:
+        if (!ptx::is_float(type)) return old + b;
+        return real_sum(old, b, type, type == Type::F32 && in_global_memory);
+      case Update::And:
+        return old & b;
+      case Update::Or:
+        return old | b;
+      case Update::Xor:
+        return old ^ b;
+      case Update::Min:
+        return less ? old : b;
+      case Update::Max:
+        return less ? b : old;
+      case Update::Increment:
+        return less ? old + 1 : 0;
+      case Update::Decrement:
+        return old == 0 || old > b ? b : old - 1;
+      case Update::Exchange:
+        return b;
+      case Update::Swap:
+        return old == b ? c : old;
+    }
+    return old;
+  }
+
+  Update update;
+  Type type;
+};
+
+// One thread runs all kernels, so only memory that the host shares needs the CPU's atomics.
+bool replace_for_host(std::byte* at, unsigned size, uint64_t old, uint64_t fresh) {
+  const auto replace = [&]<class T>(T expected) {
+    return std::atomic_ref(*reinterpret_cast<T*>(at))
+        .compare_exchange_strong(expected, static_cast<T>(fresh));
+  };
+  if (size == 2) return replace(static_cast<uint16_t>(old));
+  return size == 4 ? replace(static_cast<uint32_t>(old)) : replace(old);
+}
+
+void read_modify_write(Decoder& decoder) {
+  const size_t first = decoder.opcode() == "atom" ? 1 : 0;  // red has no result
+  const auto update = static_cast<Update>(
+      decoder.one_of({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"}));
+  const Atomic atomic{update, decoder.type()};
+  const unsigned size = ptx::bytes_of(atomic.type);
+  decoder.require(size >= 2 && size <= 8 && (!ptx::is_float(atomic.type) || update == Update::Add));
+  decoder.ignore({"noftz"});
+  const AddressOperand address = decoder.address(first, decoder.space());
+  const Request request{address.space, Action::Atomic, size, order_of(decoder, Order::Relaxed),
+                        scope_of(decoder, Scope::Device)};
+  const Slot result =
+      decoder.destination(first == 1 ? decoder.operand(0) : ptx::Operand{}, atomic.type);
+  const Slot second = decoder.source(first + 1, atomic.type);
+  const Slot third = update == Update::Swap ? decoder.source(first + 2, atomic.type) : second;
+  ignore_cache_hints(decoder);
+
+  decoder.emit([=, extend = Extension(atomic.type)](Warp& warp, Mask lanes) {
+    const Values b = warp.registers().values(second);
+    const Values c = warp.registers().values(third);
+    Values old{};
+    uint64_t digest = 0;
+    const auto touch = [&](const Object& object, const Values& offsets, Mask inside) {
+      const bool global = object.allocation != nullptr;
+      const bool shared_with_host = global && object.allocation->host_visible();
+      Mask unchanged = 0;
+      for (const unsigned lane : EachLane(inside)) {
+        std::byte* const at = object.at(lane, offsets[lane]);
+        uint64_t fresh = 0;
+        do {
+          old[lane] = extend(load_bytes(at, size));
+          fresh = extend(atomic.apply(old[lane], b[lane], c[lane], global));
+        } while (shared_with_host && !replace_for_host(at, size, old[lane], fresh));
+        if (!shared_with_host) store_bytes(at, size, fresh);
+        if (fresh == old[lane]) unchanged |= kLaneBit[lane];
+        digest = 31 * (31 * digest + old[lane]) + b[lane];
+      }
+      return unchanged;
+    };
+    access(warp, request, addresses_of(warp, address), lanes, touch);
+    warp.registers().set_values(result, lanes, old);
+    warp.note_poll(lanes, digest);
+  });
+}
+
+void fence(Decoder& decoder) {
+  decoder.ignore({"sc", "acq_rel", "acquire", "release"});
+  const Scope scope =
+      decoder.has("gl") ? Scope::Device : static_cast<Scope>(decoder.one_of({"cta", "gpu", "sys"}));
+  decoder.emit([scope](Warp& warp, Mask lanes) {
+    if (scope == Scope::System) std::atomic_thread_fence(std::memory_order_seq_cst);
+    warp.machine().notify(&Observer::on_fence, warp.site(lanes), scope);
+  });
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"atom", read_modify_write},
+    {"red", read_modify_write},
+    {"fence", fence},
+    {"membar", fence},
+};
+
+}  // namespace
+
+Family atomic_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

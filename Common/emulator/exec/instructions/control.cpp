@@ -1,0 +1,155 @@
+// Branches, calls and endings.
+#include "exec/instructions/builtins.h"
+#include "exec/instructions/instruction_set.h"
+#include "exec/translate.h"
+#include "ptx/parser.h"
+
+namespace cuemu::exec {
+namespace {
+
+using Kind = ptx::Operand::Kind;
+using ptx::Type;
+
+// Calls visit(lanes, value) for each group of lanes that hold the same value.
+template <class Visit>
+void by_value(const Values& values, Mask lanes, Visit visit) {
+  while (lanes != 0) {
+    const uint64_t value = values[first_lane(lanes)];
+    Mask same = 0;
+    for (const unsigned lane : EachLane(lanes)) {
+      if (values[lane] == value) same |= kLaneBit[lane];
+    }
+    visit(same, value);
+    lanes &= ~same;
+  }
+}
+
+void branch(Decoder& decoder) {
+  decoder.ignore({"uni"});
+  decoder.require(decoder.operand(0).kind == Kind::Label);
+  const uint32_t target = decoder.node().targets[0];
+  decoder.emit([target](Warp& warp, Mask lanes) { warp.branch(lanes, target); }).is_branch = true;
+}
+
+void branch_by_index(Decoder& decoder) {
+  decoder.ignore({"uni"});
+  decoder.require(decoder.has("idx") && decoder.operand(1).kind == Kind::Group);
+  Step& step = decoder.emit([index = decoder.source(0, Type::U32),
+                             targets = decoder.node().targets](Warp& warp, Mask lanes) {
+    by_value(warp.registers().values(index), lanes, [&](Mask same, uint64_t chosen) {
+      if (chosen >= targets.size()) warp.fail(same, FaultKind::BadCall, "a jump leaves its table");
+      warp.split_off(same, targets[chosen]);
+    });
+  });
+  step.is_branch = true;
+}
+
+std::vector<Parcel> parcels_of(Decoder& decoder, const ptx::Operand& list, bool written) {
+  const ptx::Function& function = *decoder.translation().routine.function;
+  std::vector<Parcel> parcels;
+  for (const ptx::Operand& part : list.parts) {
+    if (part.kind == Kind::Variable) {
+      const bool of_kernel = function.is_kernel && part.index < function.parameter_count;
+      decoder.require(function.variables[part.index].space == ptx::Space::Param && !of_kernel);
+      parcels.push_back(decoder.translation().parcel_of(part.index));
+      continue;
+    }
+    const Type type = part.kind == Kind::Register ? function.registers[part.index] : Type::B64;
+    const Slot slot = written ? decoder.destination(part, type) : decoder.source(part, type);
+    parcels.push_back({slot, 0, ptx::bytes_of(type)});
+  }
+  return parcels;
+}
+
+void enter(Warp& warp, Mask lanes, Routine* callee, const CallSite& call) {
+  if (callee == nullptr || callee->function->is_kernel) {
+    warp.fail(lanes, FaultKind::BadCall,
+              "a call goes through a pointer that is no device function");
+  }
+  translate(*callee, *warp.machine().launch.kernel->linker);
+  if (callee->signature.arguments.size() != call.arguments.size() ||
+      callee->signature.results.size() < call.results.size()) {
+    warp.fail(
+        lanes, FaultKind::BadCall,
+        "a call does not match the parameters of " + ptx::source_name(callee->function->name));
+  }
+  warp.call(lanes, *callee, call);
+}
+
+void call_builtin(Decoder& decoder, std::string_view name, const CallSite& call) {
+  const Builtin* const builtin = find_builtin(name);
+  if (builtin == nullptr) {
+    const bool is_runtime = name.starts_with("cuda") || name.starts_with("__cuda");
+    throw Refusal("the device function " + ptx::source_name(name) +
+                  (is_runtime ? " (dynamic parallelism)" : ", which no PTX defines"));
+  }
+  decoder.require(call.arguments.size() == builtin->argument_count);
+  decoder.emit([builtin, call](Warp& warp, Mask lanes) {
+    std::vector<Values> arguments;
+    for (const Parcel& argument : call.arguments)
+      arguments.push_back(warp.frame().read(argument, lanes));
+    const Values results = builtin->call(warp, lanes, arguments);
+    if (!call.results.empty()) warp.frame().write(call.results[0], lanes, results);
+  });
+}
+
+// call (results), target, (arguments), prototype: all but the target may be left out.
+void call(Decoder& decoder) {
+  decoder.ignore({"uni"});
+  CallSite site;
+  size_t next = 0;
+  if (decoder.operand(0).kind == Kind::Group)
+    site.results = parcels_of(decoder, decoder.operand(next++), true);
+  const ptx::Operand& target = decoder.operand(next++);
+  for (; next < decoder.operand_count(); ++next) {
+    const ptx::Operand& operand = decoder.operand(next);
+    if (operand.kind == Kind::Group) site.arguments = parcels_of(decoder, operand, false);
+  }
+
+  if (target.kind != Kind::Symbol) {
+    decoder.emit([pointer = decoder.source(target, Type::U64), site](Warp& warp, Mask lanes) {
+      Linker& linker = *warp.machine().launch.kernel->linker;
+      by_value(warp.registers().values(pointer), lanes, [&](Mask same, uint64_t address) {
+        enter(warp, same, linker.routine_at(address), site);
+      });
+    });
+    return;
+  }
+  const Translation& translation = decoder.translation();
+  const Symbol* const symbol = translation.linker.find(translation.routine.module, target.name);
+  if (symbol == nullptr) return call_builtin(decoder, target.name, site);
+  decoder.emit([callee = symbol->routine, site](Warp& warp, Mask lanes) {
+    enter(warp, lanes, callee, site);
+  });
+}
+
+void return_from_call(Decoder& decoder) {
+  decoder.ignore({"uni"});
+  decoder.emit([](Warp& warp, Mask lanes) { warp.return_from_call(lanes); });
+}
+
+void exit_thread(Decoder& decoder) {
+  decoder.emit([](Warp& warp, Mask lanes) { warp.exit(lanes); });
+}
+
+void trap(Decoder& decoder) {
+  decoder.emit(
+      [](Warp& warp, Mask lanes) { warp.fail(lanes, FaultKind::Trap, "the kernel trapped"); });
+}
+
+// A thread may sleep for no time at all. One that sleeps in a loop is probably waiting.
+void sleep(Decoder& decoder) {
+  decoder.source(0, decoder.type());
+  decoder.emit([](Warp& warp, Mask lanes) { warp.note_poll(lanes, 0); });
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"bra", branch},       {"brx", branch_by_index}, {"call", call},  {"ret", return_from_call},
+    {"exit", exit_thread}, {"trap", trap},           {"brkpt", trap}, {"nanosleep", sleep},
+};
+
+}  // namespace
+
+Family control_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

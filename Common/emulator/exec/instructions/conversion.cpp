@@ -1,0 +1,180 @@
+// cvt: between integers and floating-point numbers of every width.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "exec/instructions/instruction_set.h"
+#include "exec/instructions/lanewise.h"
+#include "exec/instructions/real_formats.h"
+#include "exec/instructions/special_registers.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Type;
+
+struct Range {
+  explicit Range(Type type)
+      : least(static_cast<int64_t>(-Extension(type).sign)),
+        most(Extension(type).mask - Extension(type).sign) {}
+
+  int64_t least;
+  uint64_t most;
+};
+
+Rounding rounding_of(Decoder& decoder) {
+  return static_cast<Rounding>(decoder.any_of({"rn", "rz", "rm", "rp", "rna"}).value_or(0));
+}
+
+std::optional<Rounding> integer_rounding_of(Decoder& decoder) {
+  const std::optional<unsigned> mode = decoder.any_of({"rni", "rzi", "rmi", "rpi"});
+  return mode ? std::optional(static_cast<Rounding>(*mode)) : std::nullopt;
+}
+
+void integer_from_integer(Decoder& decoder, Type to, Type from) {
+  if (decoder.has("sat")) {
+    const Range range(to);
+    per_lane(decoder, to, {from}, [=](uint64_t a) -> uint64_t {
+      const auto value = static_cast<int64_t>(a);
+      if (ptx::is_signed(from) && value < 0) return std::max(value, range.least);
+      return std::min(a, range.most);
+    });
+    return;
+  }
+  const Slot result = decoder.destination(0, to);
+  if (const ptx::Operand& source = decoder.operand(1); source.kind == ptx::Operand::Kind::Special) {
+    return emit_special_register(decoder, source.name, result);
+  }
+  // The narrower of the two types decides the value, whatever the registers' widths.
+  const bool widens = ptx::bytes_of(to) > ptx::bytes_of(from);
+  const Extension extend(widens ? from : to);
+  const bool exact_width = !widens || result.width == ptx::bytes_of(to) || !ptx::is_signed(from);
+  if (!exact_width) {
+    per_lane(decoder, to, {from}, [](uint64_t a) { return a; });
+    return;
+  }
+  by_width(result.width == 8 ? Type::B64 : Type::B32, [&]<class To>(To) {
+    by_width(decoder.source(1, from).width == 8 ? Type::B64 : Type::B32, [&]<class From>(From) {
+      const auto mask = static_cast<To>(extend.mask);
+      const auto sign = static_cast<To>(extend.sign);
+      vectorised<To, From>(decoder,
+                           [=](From a) { return ((static_cast<To>(a) & mask) ^ sign) - sign; });
+    });
+  });
+}
+
+// The nearest double in the chosen direction, if the result is one. For a narrower result, a double
+// whose last bit records whether any were lost, so that it rounds as the integer would.
+double as_double(uint64_t magnitude, bool negative, Type to, Rounding rounding) {
+  const int excess = std::max(static_cast<int>(std::bit_width(magnitude)) - 53, 0);
+  const uint64_t unit = uint64_t{1} << excess;
+  const uint64_t lost = magnitude % unit;
+  uint64_t kept = magnitude >> excess;
+  if (to != Type::F64) {
+    kept |= lost != 0;
+  } else if (rounding == Rounding::NearestEven) {
+    kept += 2 * lost + kept % 2 > unit;
+  } else if (rounding == (negative ? Rounding::Down : Rounding::Up)) {
+    kept += lost != 0;
+  }
+  const double value = static_cast<double>(kept) * static_cast<double>(unit);
+  return negative ? -value : value;
+}
+
+void real_from_integer(Decoder& decoder, Type to, Type from) {
+  const Rounding rounding = rounding_of(decoder);
+  const bool saturates = decoder.has("sat");
+  decoder.ignore({"ftz"});
+  if (to == Type::F32 && from == Type::S32 && rounding == Rounding::NearestEven && !saturates &&
+      decoder.source(1, from).width == 4) {
+    vectorised<float, int32_t>(decoder, [](int32_t a) { return static_cast<float>(a); });
+    return;
+  }
+  per_lane(decoder, to, {from}, [=](uint64_t a) {
+    const bool negative = ptx::is_signed(from) && static_cast<int64_t>(a) < 0;
+    const double value = as_double(negative ? -a : a, negative, to, rounding);
+    return encode_real(saturates ? saturate(value) : value, to, rounding);
+  });
+}
+
+void integer_from_real(Decoder& decoder, Type to, Type from) {
+  const Rounding rounding = integer_rounding_of(decoder).value_or(Rounding::TowardZero);
+  const bool flushes = decoder.has("ftz") && from == Type::F32;
+  decoder.ignore({"sat"});  // it always saturates
+  const Range range(to);
+  const bool wide = from == Type::F64 || ptx::bytes_of(to) == 8;
+  const uint64_t for_nan = wide ? uint64_t{1} << (ptx::bits_of(to) - 1) : 0;
+  per_lane(decoder, to, {from}, [=](uint64_t a) -> uint64_t {
+    const double value =
+        round_to_integer(decode_real(flushes ? flush_subnormal(a, from) : a, from), rounding);
+    if (std::isnan(value)) return for_nan;
+    if (value <= static_cast<double>(range.least)) return range.least;
+    if (value >= static_cast<double>(range.most)) return range.most;
+    return value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
+  });
+}
+
+void real_from_real(Decoder& decoder, Type to, Type from) {
+  const Type element = element_of(to);
+  const Rounding rounding = rounding_of(decoder);
+  const std::optional<Rounding> to_integer = integer_rounding_of(decoder);
+  const bool flushes = decoder.has("ftz");
+  const bool saturates = decoder.has("sat");
+  const bool rectifies = decoder.has("relu");
+  const bool stays_finite = decoder.has("satfinite");
+  const double largest = decode_real(encode_real(0x1p1000, element, Rounding::TowardZero), element);
+  const auto convert = [=](uint64_t a) {
+    double value = decode_real(flushes && from == Type::F32 ? flush_subnormal(a, from) : a, from);
+    if (to_integer) value = round_to_integer(value, *to_integer);
+    if (saturates) value = saturate(value);
+    if (rectifies && value <= 0) value = 0;
+    if (stays_finite) value = std::clamp(value, -largest, largest);
+    const uint64_t bits = encode_real(value, element, rounding);
+    return flushes && to == Type::F32 ? flush_subnormal(bits, to) : bits;
+  };
+  if (is_pair(to)) {
+    per_lane(decoder, to, {from, from},
+             [=](uint64_t high, uint64_t low) { return convert(high) << 16 | convert(low); });
+  } else {
+    per_lane(decoder, to, {from}, convert);
+  }
+}
+
+// cvt.pack: two saturated integers go into the low bits, and the third operand fills the rest.
+void pack(Decoder& decoder) {
+  const unsigned format = decoder.one_of({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+  decoder.require(decoder.has("sat") && decoder.has("s32"));
+  const unsigned bits = 2U << (format / 2);
+  const int64_t mask = (int64_t{1} << bits) - 1;
+  const int64_t least = format % 2 == 1 ? -(mask + 1) / 2 : 0;
+  const auto compute = [=](uint64_t a, uint64_t b, uint64_t rest = 0) {
+    const auto field = [&](uint64_t value) -> uint64_t {
+      return std::clamp(static_cast<int64_t>(value), least, least + mask) & mask;
+    };
+    return (rest << bits | field(a)) << bits | field(b);
+  };
+  if (decoder.has("b32")) {
+    per_lane(decoder, Type::B32, {Type::S32, Type::S32, Type::B32}, compute);
+  } else {
+    per_lane(decoder, Type::B32, {Type::S32, Type::S32}, compute);
+  }
+}
+
+void convert(Decoder& decoder) {
+  if (decoder.has("pack")) return pack(decoder);
+  const Type to = decoder.type();
+  const Type from = decoder.type();
+  decoder.require(!is_pair(from) && to != Type::Pred && from != Type::Pred);
+  if (ptx::is_float(to)) {
+    return (ptx::is_float(from) ? real_from_real : real_from_integer)(decoder, to, from);
+  }
+  (ptx::is_float(from) ? integer_from_real : integer_from_integer)(decoder, to, from);
+}
+
+constexpr Opcode kOpcodes[] = {{"cvt", convert}};
+
+}  // namespace
+
+Family conversion_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

@@ -1,0 +1,229 @@
+// Floating-point arithmetic in half, bfloat16, single and double precision.
+//
+// Plain single and double arithmetic goes straight to the CPU. Everything else is computed as a
+// double and then rounded into its format, which gives the same bits as rounding once.
+#include <bit>
+#include <cmath>
+#include <functional>
+
+#include "exec/instructions/instruction_set.h"
+#include "exec/instructions/lanewise.h"
+#include "exec/instructions/real_formats.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Type;
+using Operation = double (*)(double, double, double);
+
+struct Modifiers {
+  explicit Modifiers(Decoder& decoder)
+      : type(decoder.type()),
+        rounding(static_cast<Rounding>(decoder.any_of({"rn", "rz", "rm", "rp"}).value_or(0))),
+        flushes(decoder.has("ftz")),
+        saturates(decoder.has("sat")),
+        rectifies(decoder.has("relu")) {
+    decoder.require(ptx::is_float(type) && type != Type::TF32);
+  }
+
+  bool plain() const {
+    return (type == Type::F32 || type == Type::F64) && rounding == Rounding::NearestEven &&
+           !flushes && !saturates;
+  }
+
+  Type type;
+  Rounding rounding;
+  bool flushes;
+  bool saturates;
+  bool rectifies;
+};
+
+void emit_general(Decoder& decoder, const Modifiers& how, size_t arity, uint16_t flops,
+                  Operation operation) {
+  const Slot result = decoder.destination(0, how.type);
+  std::vector<Slot> sources;
+  for (size_t i = 1; i <= arity; ++i) sources.push_back(decoder.source(i, how.type));
+  const Type element = element_of(how.type);
+  const unsigned count = is_pair(how.type) ? 2 : 1;
+
+  Step& step = decoder.emit([=](Warp& warp, Mask lanes) {
+    const CpuRounding rounding(how.rounding);
+    const auto flush = [&](uint64_t bits) {
+      return how.flushes ? flush_subnormal(bits, element) : bits;
+    };
+    std::array<Values, 3> in;
+    for (size_t i = 0; i < arity; ++i) in[i] = warp.registers().values(sources[i]);
+    Values out{};
+    for (const unsigned lane : EachLane(lanes)) {
+      for (unsigned shift = 0; shift < 16 * count; shift += 16) {
+        std::array<double, 3> x{};
+        for (size_t i = 0; i < arity; ++i) x[i] = decode_real(flush(in[i][lane] >> shift), element);
+        double value = operation(x[0], x[1], x[2]);
+        if (how.saturates) value = saturate(value);
+        if (how.rectifies && value <= 0) value = 0;
+        out[lane] |= flush(encode_real(value, element, how.rounding)) << shift;
+      }
+    }
+    warp.registers().set_values(result, lanes, out);
+  });
+  step.flops = flops * count;
+}
+
+// A GPU gives one particular NaN in single precision. The CPU's would print as "-nan".
+float canonical(float value) { return value == value ? value : std::bit_cast<float>(0x7fffffff); }
+double canonical(double value) { return value; }
+
+template <class Compute>
+void binary(Decoder& decoder) {
+  const Modifiers how(decoder);
+  const auto compute = [](auto a, auto b) { return canonical(Compute{}(a, b)); };
+  if (!how.plain()) {
+    return emit_general(decoder, how, 2, 1,
+                        [](double a, double b, double) { return Compute{}(a, b); });
+  }
+  (how.type == Type::F32 ? vectorised<float, float, float>(decoder, compute)
+                         : vectorised<double, double, double>(decoder, compute))
+      .flops = 1;
+}
+
+// The product of two narrow numbers is exact. An inexact sum is made odd, so that rounding it again
+// cannot mistake it for a tie.
+double narrow_fma_to_odd(double a, double b, double c) {
+  const double product = a * b;
+  const double sum = product + c;
+  const double from_c = sum - product;
+  const double error = (product - (sum - from_c)) + (c - from_c);
+  if (!std::isfinite(sum) || error == 0 || (std::bit_cast<uint64_t>(sum) & 1) != 0) return sum;
+  return std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
+}
+
+void fused_multiply_add(Decoder& decoder) {
+  const Modifiers how(decoder);
+  const auto compute = [](auto a, auto b, auto c) { return canonical(std::fma(a, b, c)); };
+  if (how.plain()) {
+    (how.type == Type::F32 ? vectorised<float, float, float, float>(decoder, compute)
+                           : vectorised<double, double, double, double>(decoder, compute))
+        .flops = 2;
+  } else if (how.rounding == Rounding::NearestEven) {
+    emit_general(decoder, how, 3, 2, narrow_fma_to_odd);
+  } else {
+    emit_general(decoder, how, 3, 2,
+                 [](double a, double b, double c) { return std::fma(a, b, c); });
+  }
+}
+
+void divide(Decoder& decoder) {
+  if (!decoder.has("approx")) {
+    decoder.ignore({"full"});
+    return binary<std::divides<>>(decoder);
+  }
+  // It multiplies by the reciprocal, which is zero for the very largest divisors.
+  emit_general(decoder, Modifiers(decoder), 2, 1, [](double a, double b, double) {
+    return std::fabs(b) > 0x1p126 ? a * std::copysign(0.0, b) : a / b;
+  });
+}
+
+// The approximate instructions get the correctly rounded result, which is within their bounds.
+template <double (*kFunction)(double)>
+void unary(Decoder& decoder) {
+  decoder.ignore({"approx"});
+  emit_general(decoder, Modifiers(decoder), 1, 1,
+               [](double a, double, double) { return kFunction(a); });
+}
+
+double reciprocal(double a) { return 1 / a; }
+double square_root(double a) { return std::sqrt(a); }
+double reciprocal_square_root(double a) { return 1 / std::sqrt(a); }
+double sine(double a) { return std::sin(a); }
+double cosine(double a) { return std::cos(a); }
+double logarithm(double a) { return std::log2(a); }
+double exponential(double a) { return std::exp2(a); }
+double hyperbolic_tangent(double a) { return std::tanh(a); }
+
+void negate_or_absolute(Decoder& decoder) {
+  const bool negates = decoder.opcode() == "neg";
+  const Modifiers how(decoder);
+  if (how.plain() && how.type == Type::F32) {
+    vectorised<float, float>(decoder,
+                             [=](float a) { return canonical(negates ? -a : std::fabs(a)); });
+  } else if (negates) {
+    emit_general(decoder, how, 1, 0, [](double a, double, double) { return -a; });
+  } else {
+    emit_general(decoder, how, 1, 0, [](double a, double, double) { return std::fabs(a); });
+  }
+}
+
+template <double (*kPick)(double, double)>
+void minimum_or_maximum(Decoder& decoder) {
+  const Modifiers how(decoder);
+  if (decoder.has("NaN")) {
+    return emit_general(decoder, how, 2, 0, [](double a, double b, double) {
+      return std::isunordered(a, b) ? NAN : kPick(a, b);
+    });
+  }
+  if (!how.plain() || how.type != Type::F32) {
+    return emit_general(decoder, how, 2, 0, [](double a, double b, double) { return kPick(a, b); });
+  }
+  // As integers, with the negative ones mirrored, floats sort with -0 before +0.
+  const int32_t flip = decoder.opcode() == "max" ? -1 : 0;
+  vectorised<float, float, float>(decoder, [=](float a, float b) {
+    const auto rank = [=](float x) {
+      const auto bits = std::bit_cast<int32_t>(x);
+      return x == x ? bits ^ (bits >> 31 & INT32_MAX) ^ flip : INT32_MAX;
+    };
+    return canonical(rank(a) < rank(b) ? a : b);
+  });
+}
+
+void copy_sign(Decoder& decoder) {
+  const Type type = decoder.type();
+  const uint64_t sign = uint64_t{1} << (ptx::bits_of(type) - 1);
+  per_lane(decoder, type, {type, type},
+           [=](uint64_t a, uint64_t b) { return (a & sign) | (b & ~sign); });
+}
+
+void test_class(Decoder& decoder) {
+  const unsigned test =
+      decoder.one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  const Type type = decoder.type();
+  per_lane(decoder, Type::Pred, {type}, [=](uint64_t bits) {
+    const double x = decode_real(bits, type);
+    const bool subnormal = flush_subnormal(bits, type) != bits;
+    // PTX counts zero as normal.
+    return std::array{std::isfinite(x),
+                      std::isinf(x),
+                      !std::isnan(x),
+                      std::isnan(x),
+                      std::isfinite(x) && !subnormal,
+                      subnormal}[test];
+  });
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"add", binary<std::plus<>>},
+    {"sub", binary<std::minus<>>},
+    {"mul", binary<std::multiplies<>>},
+    {"fma", fused_multiply_add},
+    {"mad", fused_multiply_add},
+    {"div", divide},
+    {"neg", negate_or_absolute},
+    {"abs", negate_or_absolute},
+    {"min", minimum_or_maximum<real_minimum>},
+    {"max", minimum_or_maximum<real_maximum>},
+    {"rcp", unary<reciprocal>},
+    {"sqrt", unary<square_root>},
+    {"rsqrt", unary<reciprocal_square_root>},
+    {"sin", unary<sine>},
+    {"cos", unary<cosine>},
+    {"lg2", unary<logarithm>},
+    {"ex2", unary<exponential>},
+    {"tanh", unary<hyperbolic_tangent>},
+    {"copysign", copy_sign},
+    {"testp", test_class},
+};
+
+}  // namespace
+
+Family floating_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

@@ -1,0 +1,104 @@
+#include "exec/instructions/fragment.h"
+
+#include <algorithm>
+#include <string>
+
+#include "exec/instructions/real_formats.h"
+
+namespace cuemu::exec {
+
+using ptx::Type;
+
+Shape shape_of(Decoder& decoder) {
+  static constexpr Shape kShapes[] = {{16, 16, 16}, {32, 8, 16},  {8, 32, 16},  {16, 16, 8},
+                                      {16, 8, 4},   {16, 8, 8},   {16, 8, 16},  {16, 8, 32},
+                                      {16, 8, 64},  {16, 8, 128}, {16, 8, 256}, {8, 8, 4},
+                                      {8, 8, 16},   {8, 8, 32},   {8, 8, 128}};
+  for (const Shape& shape : kShapes) {
+    const auto side = [](char name, unsigned length) { return name + std::to_string(length); };
+    if (decoder.has(side('m', shape.m) + side('n', shape.n) + side('k', shape.k))) return shape;
+  }
+  decoder.refuse();
+}
+
+ElementType element_type_of(Decoder& decoder) {
+  static constexpr ElementType kTypes[] = {
+      {16, true, Type::F16}, {16, true, Type::BF16}, {32, true, Type::TF32}, {32, true, Type::F32},
+      {64, true, Type::F64}, {32, true, {}},         {8, true, {}},          {8, false, {}},
+      {4, true, {}},         {4, false, {}},         {1, false, {}}};
+  return kTypes[decoder.one_of(
+      {"f16", "bf16", "tf32", "f32", "f64", "s32", "s8", "u8", "s4", "u4", "b1"})];
+}
+
+Fragment::Fragment(Decoder& decoder, size_t operand, bool written, Role role, Shape shape,
+                   ElementType type)
+    : role_(role),
+      type_(type),
+      rows_(role == kB ? shape.k : shape.m),
+      columns_(role == kA ? shape.k : shape.n),
+      per_register_(std::max(32 / type.bits, 1U)),
+      distinct_(rows_ * columns_ / kWarpSize) {
+  const Type word = type.bits == 64 ? Type::B64 : Type::B32;
+  slots_ = written ? decoder.destinations(operand, word) : decoder.sources(operand, word);
+  const size_t elements = slots_.size() * per_register_;
+  // A lane's register covers 4 * per_register_ steps of k, together with its three neighbours'.
+  decoder.require(elements % distinct_ == 0 &&
+                  (role == kAccumulator || shape.k % (4 * per_register_) == 0));
+  for (unsigned element = 0; element < distinct_; ++element) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Position at = position(lane, element);
+      indices_.push_back(at.row * columns_ + at.column);
+    }
+  }
+}
+
+// The unit is a tile of 8 rows, with four lanes side by side in each. Tiles go down, then across.
+// B is laid out as A would be if it were transposed, but its tiles go along k first.
+Fragment::Position Fragment::position(unsigned lane, unsigned element) const {
+  const unsigned run = role_ == kAccumulator ? 2 : per_register_;
+  const unsigned tile = element % distinct_ / run;
+  const unsigned across = lane % 4 * run + element % run;
+  if (role_ == kB) {
+    const unsigned tiles_along_k = rows_ / (4 * run);
+    return {tile % tiles_along_k * 4 * run + across, tile / tiles_along_k * 8 + lane / 4};
+  }
+  const unsigned tiles_down = rows_ / 8;
+  return {tile % tiles_down * 8 + lane / 4, tile / tiles_down * 4 * run + across};
+}
+
+std::vector<double> Fragment::gather(Registers registers) const {
+  std::vector<double> matrix(indices_.size());
+  const uint16_t* index = indices_.data();
+  const unsigned unused = 64 - type_.bits;
+  for (unsigned slot = 0; slot < distinct_ / per_register_; ++slot) {
+    const Values words = registers.values(slots_[slot]);
+    for (unsigned part = 0; part < per_register_; ++part) {
+      for (const uint64_t word : words) {
+        const uint64_t top = word >> (part * type_.bits) << unused;
+        matrix[*index++] = type_.real ? decode_real(top >> unused, *type_.real)
+                           : type_.is_signed
+                               ? static_cast<double>(static_cast<int64_t>(top) >> unused)
+                               : static_cast<double>(top >> unused);
+      }
+    }
+  }
+  return matrix;
+}
+
+void Fragment::scatter(Registers registers, const std::vector<double>& matrix) const {
+  const uint16_t* index = indices_.data();
+  for (unsigned slot = 0; slot < distinct_ / per_register_; ++slot) {
+    Values words{};
+    for (unsigned part = 0; part < per_register_; ++part) {
+      for (uint64_t& word : words) {
+        const double value = matrix[*index++];
+        const uint64_t bits =
+            type_.real ? encode_real(value, *type_.real) : static_cast<int64_t>(value);
+        word |= bits << (part * type_.bits);
+      }
+    }
+    registers.set_values(slots_[slot], kAllLanes, words);
+  }
+}
+
+}  // namespace cuemu::exec

@@ -1,0 +1,62 @@
+// How a matrix is spread over the registers of a warp's lanes.
+//
+// PTX documents the layouts of mma. It leaves those of wmma open, and here they are the same ones
+// tiled, as on a GPU of compute capability 8.0.
+#pragma once
+
+#include <vector>
+
+#include "exec/decoder.h"
+
+namespace cuemu::exec {
+
+struct Shape {
+  unsigned m = 0;
+  unsigned n = 0;
+  unsigned k = 0;
+};
+Shape shape_of(Decoder& decoder);
+
+// Some are narrower than any type of PTX.
+struct ElementType {
+  unsigned bits = 0;
+  bool is_signed = false;
+  std::optional<ptx::Type> real;
+};
+ElementType element_type_of(Decoder& decoder);
+
+class Fragment {
+ public:
+  // A is m by k, B is k by n, and an accumulator is m by n.
+  enum Role : uint8_t { kA, kB, kAccumulator };
+  struct Position {
+    unsigned row;
+    unsigned column;
+  };
+
+  // Takes its registers from an operand; `written` if the instruction fills them.
+  Fragment(Decoder& decoder, size_t operand, bool written, Role role, Shape shape,
+           ElementType type);
+
+  unsigned elements_per_register() const { return per_register_; }
+  const std::vector<Slot>& slots() const { return slots_; }
+  const ElementType& type() const { return type_; }
+  // Of the element-th value in a lane's registers.
+  Position position(unsigned lane, unsigned element) const;
+
+  // The whole matrix, row by row.
+  std::vector<double> gather(Registers registers) const;
+  void scatter(Registers registers, const std::vector<double>& matrix) const;
+
+ private:
+  Role role_;
+  ElementType type_;
+  unsigned rows_;
+  unsigned columns_;
+  unsigned per_register_;
+  unsigned distinct_;  // elements a lane; wmma repeats them where it has more registers
+  std::vector<Slot> slots_;
+  std::vector<uint16_t> indices_;  // into the matrix, by element and then by lane
+};
+
+}  // namespace cuemu::exec

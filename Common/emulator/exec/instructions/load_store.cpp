@@ -1,0 +1,191 @@
+// Loads and stores, in every state space.
+#include <algorithm>
+
+#include "exec/instructions/instruction_set.h"
+#include "exec/instructions/memory_modifiers.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Space;
+using ptx::Type;
+
+struct Transfer {
+  Transfer(Decoder& decoder, Action action) {
+    const bool loads = action == Action::Load;
+    const Type type = decoder.type();
+    const auto vector = decoder.any_of({"v2", "v4", "v8"});
+    address = decoder.address(loads ? 1 : 0, decoder.space());
+    slots = loads ? decoder.destinations(0, type) : decoder.sources(1, type);
+    element_size = ptx::bytes_of(slots[0].type);
+    request = {address.space, action, static_cast<unsigned>(slots.size()) * element_size};
+    decoder.require(type != Type::Pred &&
+                    request.size == ptx::bytes_of(type) * (vector ? 2 << *vector : 1));
+    // ld.cv fetches afresh each time, as a volatile load does.
+    request.order = order_of(decoder, decoder.has("cv") ? Order::Volatile : Order::Weak);
+    request.scope = scope_of(decoder, Scope::System);
+    decoder.ignore({"mmio"});
+    ignore_cache_hints(decoder);
+  }
+
+  // Whether each element is a whole lane of its register.
+  bool fills_lanes_of(unsigned width) const {
+    return element_size == width &&
+           std::ranges::all_of(slots, [&](const Slot& slot) { return slot.width == width; });
+  }
+
+  AddressOperand address;
+  Request request;
+  std::vector<Slot> slots;
+  unsigned element_size = 0;
+};
+
+template <class Touch>
+void run_transfer(Warp& warp, const Transfer& transfer, Mask lanes, Touch touch) {
+  access(warp, transfer.request, addresses_of(warp, transfer.address), lanes, touch);
+}
+
+void load_any(Warp& warp, const Transfer& load, const Object& object, const Values& offsets,
+              Mask lanes) {
+  uint64_t digest = 0;
+  for (size_t i = 0; i < load.slots.size(); ++i) {
+    Values values{};
+    for (const unsigned lane : EachLane(lanes)) {
+      const uint64_t offset = offsets[lane] + i * load.element_size;
+      values[lane] = load_bytes(object.at(lane, offset), load.element_size);
+      digest = 31 * digest + values[lane];
+    }
+    warp.registers().set_values(load.slots[i], lanes, values);
+  }
+  if (load.request.order != Order::Weak) warp.note_poll(lanes, digest);
+}
+
+Mask store_any(Warp& warp, const Transfer& store, const Object& object, const Values& offsets,
+               Mask lanes) {
+  const unsigned size = store.element_size;
+  Mask unchanged = lanes;
+  for (size_t i = 0; i < store.slots.size(); ++i) {
+    const Values values = warp.registers().values(store.slots[i]);
+    const uint64_t mask = Extension(store.slots[i].type).mask;
+    for (const unsigned lane : EachLane(lanes)) {
+      std::byte* const to = object.at(lane, offsets[lane] + i * size);
+      if (load_bytes(to, size) != (values[lane] & mask)) unchanged &= ~kLaneBit[lane];
+      store_bytes(to, size, values[lane]);
+    }
+  }
+  return unchanged;
+}
+
+// Calls move(lane, address) for each lane. A whole warp with one copy of the object is the usual
+// case.
+template <class Move>
+void each_address(const Object object, const Values& offsets, size_t skip, Mask lanes, Move move) {
+  if (lanes == kAllLanes && object.lane_stride == 0) {
+    std::byte* const data = object.data + skip;
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) move(lane, data + offsets[lane]);
+  } else {
+    for (const unsigned lane : EachLane(lanes)) move(lane, object.at(lane, offsets[lane] + skip));
+  }
+}
+
+template <class T>
+void emit_word_load(Decoder& decoder, const Transfer& load) {
+  decoder.emit_vectorised([load](Warp& warp, Mask lanes) {
+    run_transfer(warp, load, lanes, [&](const Object& object, const Values& offsets, Mask inside) {
+      size_t skip = 0;
+      for (const Slot& slot : load.slots) {
+        T* const out = warp.registers().place<T>(slot);
+        each_address(object, offsets, skip, inside,
+                     [=](unsigned lane, const std::byte* from) { out[lane] = load_as<T>(from); });
+        skip += sizeof(T);
+      }
+      return Mask{0};
+    });
+  });
+}
+
+template <class T>
+void emit_word_store(Decoder& decoder, const Transfer& store) {
+  decoder.emit_vectorised([store](Warp& warp, Mask lanes) {
+    run_transfer(warp, store, lanes, [&](const Object& object, const Values& offsets, Mask inside) {
+      const bool observed = warp.machine().observed();
+      Mask changed = 0;
+      size_t skip = 0;
+      for (const Slot& slot : store.slots) {
+        const T* const in = warp.registers().read<T>(slot);
+        each_address(object, offsets, skip, inside, [&](unsigned lane, std::byte* to) {
+          if (observed) changed |= Mask{load_as<T>(to) != in[lane]} << lane;
+          std::memcpy(to, &in[lane], sizeof(T));
+        });
+        skip += sizeof(T);
+      }
+      return inside & ~changed;
+    });
+  });
+}
+
+// One of the kernel's parameters, by name: the same for every lane, and known to be in bounds.
+template <class T>
+bool emit_parameter_load(Decoder& decoder, const Transfer& load) {
+  const uint64_t offset = load.address.displacement - kKernelParameterAddress;
+  const size_t bytes = decoder.translation().variables.kernel_parameter_bytes;
+  if (load.address.space != Space::Param || load.address.base.constant == nullptr ||
+      load.slots.size() > 1 || offset >= bytes || bytes - offset < sizeof(T)) {
+    return false;
+  }
+  decoder.emit_vectorised([offset, result = load.slots[0]](Warp& warp, Mask lanes) {
+    const T value = load_as<T>(&warp.machine().launch.parameters[offset]);
+    warp.registers().write<T>(result, lanes, [=](unsigned) { return value; });
+  });
+  return true;
+}
+
+template <class T>
+bool emit_if_words(Decoder& decoder, const Transfer& transfer) {
+  if (!transfer.fills_lanes_of(sizeof(T))) return false;
+  if (transfer.request.action == Action::Store) {
+    emit_word_store<T>(decoder, transfer);
+  } else if (transfer.request.order != Order::Weak) {
+    return false;
+  } else if (!emit_parameter_load<T>(decoder, transfer)) {
+    emit_word_load<T>(decoder, transfer);
+  }
+  return true;
+}
+
+void load_or_store(Decoder& decoder) {
+  const Transfer transfer(decoder, decoder.opcode() == "st" ? Action::Store : Action::Load);
+  if (emit_if_words<uint32_t>(decoder, transfer) || emit_if_words<uint64_t>(decoder, transfer))
+    return;
+  decoder.emit([transfer](Warp& warp, Mask lanes) {
+    run_transfer(warp, transfer, lanes,
+                 [&](const Object& object, const Values& offsets, Mask inside) {
+                   if (transfer.request.action == Action::Store) {
+                     return store_any(warp, transfer, object, offsets, inside);
+                   }
+                   load_any(warp, transfer, object, offsets, inside);
+                   return Mask{0};
+                 });
+  });
+}
+
+// Prefetches and cache policies change no result, and never fault.
+void cache_hint(Decoder& decoder) {
+  while (decoder.starting_with("")) {
+  }
+  for (size_t i = 0; i < decoder.operand_count(); ++i) decoder.operand(i);
+  decoder.emit([](Warp&, Mask) {});
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"ld", load_or_store},        {"st", load_or_store},         {"ldu", load_or_store},
+    {"prefetch", cache_hint},     {"prefetchu", cache_hint},     {"discard", cache_hint},
+    {"createpolicy", cache_hint}, {"applypriority", cache_hint},
+};
+
+}  // namespace
+
+Family load_store_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

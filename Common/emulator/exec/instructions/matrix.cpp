@@ -1,0 +1,192 @@
+// The tensor cores: mma.sync, wmma, ldmatrix and movmatrix.
+#include <algorithm>
+
+#include "exec/instructions/fragment.h"
+#include "exec/instructions/instruction_set.h"
+
+namespace cuemu::exec {
+namespace {
+
+using ptx::Type;
+
+// These instructions are the work of a whole warp, all at the same place.
+template <class Run>
+Step& emit_for_whole_warp(Decoder& decoder, Run run) {
+  decoder.require(decoder.has("sync"));
+  decoder.ignore({"aligned"});
+  const Callback finish = decoder.keep([run](Warp& warp, Mask lanes) {
+    if (lanes != kAllLanes) {
+      warp.fail(lanes, FaultKind::BadSync, "a matrix instruction needs all 32 lanes of a warp");
+    }
+    run(warp);
+  });
+  return decoder.emit(
+      [finish, all = decoder.constant(kAllLanes, Type::B32)](Warp& warp, Mask lanes) {
+        warp.meet(lanes, all, MeetingKind::Matrix, finish);
+      });
+}
+
+// The sums are kept in double precision and rounded once, so they are closer than a GPU's.
+void emit_product(Decoder& decoder, Shape shape, std::array<ElementType, 4> types) {
+  const Fragment d(decoder, 0, true, Fragment::kAccumulator, shape, types[0]);
+  const Fragment a(decoder, 1, false, Fragment::kA, shape, types[1]);
+  const Fragment b(decoder, 2, false, Fragment::kB, shape, types[2]);
+  const Fragment c(decoder, 3, false, Fragment::kAccumulator, shape, types[3]);
+  const bool saturates = !types[0].real && decoder.has("satfinite");
+  const bool counts_differences = decoder.has("xor");
+  decoder.ignore({"and", "popc", "rn"});
+
+  Step& step = emit_for_whole_warp(decoder, [=](Warp& warp) {
+    const std::vector<double> left = a.gather(warp.registers());
+    const std::vector<double> right = b.gather(warp.registers());
+    std::vector<double> sums = c.gather(warp.registers());
+    for (size_t row = 0; row < shape.m; ++row) {
+      double* const sum = &sums[row * shape.n];
+      for (size_t k = 0; k < shape.k; ++k) {
+        const double x = left[row * shape.k + k];
+        const double* const y = &right[k * shape.n];
+        for (size_t column = 0; column < shape.n; ++column) {
+          sum[column] += counts_differences ? static_cast<double>(x != y[column]) : x * y[column];
+        }
+      }
+    }
+    if (saturates) {
+      for (double& sum : sums) sum = std::clamp<double>(sum, INT32_MIN, INT32_MAX);
+    }
+    d.scatter(warp.registers(), sums);
+  });
+  if (types[0].real) step.flops = 2 * shape.m * shape.n * shape.k / kWarpSize;
+}
+
+void multiply(Decoder& decoder) {
+  const Shape shape = shape_of(decoder);
+  decoder.require(decoder.has("row") && decoder.has("col"));
+  std::array<ElementType, 4> types;
+  for (ElementType& type : types) type = element_type_of(decoder);
+  emit_product(decoder, shape, types);
+}
+
+// Fragments are loaded into one layout whatever that of memory, so the product need not know it.
+void multiply_fragments(Decoder& decoder, Shape shape) {
+  decoder.ignore({"row", "col"});
+  const ElementType d = element_type_of(decoder);
+  const ElementType second = element_type_of(decoder);
+  if (decoder.last_type()) {
+    const ElementType b = element_type_of(decoder);
+    return emit_product(decoder, shape, {d, second, b, element_type_of(decoder)});
+  }
+  const ElementType half{16, true, Type::F16};  // implied where only the accumulators are named
+  emit_product(decoder, shape, {d, half, half, second});
+}
+
+// wmma.load and wmma.store. Elements that are neighbours in memory too move as a whole register.
+void transfer_fragment(Decoder& decoder, Shape shape, bool loads) {
+  const auto role = static_cast<Fragment::Role>(std::min(decoder.one_of({"a", "b", "c", "d"}), 2U));
+  const bool row_major = decoder.one_of({"col", "row"}) == 1;
+  const AddressOperand address = decoder.address(loads ? 1 : 0, decoder.space());
+  const Fragment fragment(decoder, loads ? 0 : 1, loads, role, shape, element_type_of(decoder));
+  const unsigned packed = row_major ? (role == Fragment::kA ? shape.k : shape.n)
+                                    : (role == Fragment::kB ? shape.k : shape.m);
+  const Slot stride_slot = decoder.operand_count() > 2 ? decoder.source(2, Type::U32)
+                                                       : decoder.constant(packed, Type::U32);
+  const unsigned bits = fragment.type().bits;
+  const unsigned per_register = fragment.elements_per_register();
+  const unsigned together = row_major == (role != Fragment::kB) ? per_register : 1;
+  const Request request{address.space, loads ? Action::Load : Action::Store, together * bits / 8};
+  decoder.require(request.size != 0);
+
+  emit_for_whole_warp(decoder, [=](Warp& warp) {
+    const Values base = addresses_of(warp, address);
+    const Values stride = warp.registers().values(stride_slot);
+    for (unsigned slot = 0; slot < fragment.slots().size(); ++slot) {
+      Values words = loads ? Values{} : warp.registers().values(fragment.slots()[slot]);
+      for (unsigned part = 0; part < per_register; part += together) {
+        Values addresses;
+        for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+          const auto [row, column] = fragment.position(lane, slot * per_register + part);
+          const uint64_t index =
+              row_major ? row * stride[lane] + column : column * stride[lane] + row;
+          addresses[lane] = base[lane] + index * bits / 8;
+        }
+        access(warp, request, addresses, kAllLanes,
+               [&](const Object& object, const Values& offsets, Mask inside) {
+                 for (const unsigned lane : EachLane(inside)) {
+                   std::byte* const at = object.at(lane, offsets[lane]);
+                   if (loads) words[lane] |= load_bytes(at, request.size) << (part * bits);
+                   if (!loads) store_bytes(at, request.size, words[lane] >> (part * bits));
+                 }
+                 return Mask{0};
+               });
+      }
+      if (loads) warp.registers().set_values(fragment.slots()[slot], kAllLanes, words);
+    }
+  });
+}
+
+void warp_matrix(Decoder& decoder) {
+  const unsigned operation = decoder.one_of({"load", "store", "mma"});
+  const Shape shape = shape_of(decoder);
+  operation == 2 ? multiply_fragments(decoder, shape)
+                 : transfer_fragment(decoder, shape, operation == 0);
+}
+
+// An 8 by 8 matrix of 16-bit values, of which each lane gets two neighbours in a row.
+using Tile = std::array<std::array<uint16_t, 8>, 8>;
+
+Values deal_out(const Tile& tile, bool transposed) {
+  Values words;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const auto at = [&](unsigned row, unsigned column) -> uint64_t {
+      return transposed ? tile[column][row] : tile[row][column];
+    };
+    words[lane] = at(lane / 4, lane % 4 * 2) | at(lane / 4, lane % 4 * 2 + 1) << 16;
+  }
+  return words;
+}
+
+// Each of the first 8, 16 or 32 lanes gives the address of one row.
+void load_tiles(Decoder& decoder) {
+  const size_t count = size_t{1} << decoder.one_of({"x1", "x2", "x4"});
+  const bool transposed = decoder.has("trans");
+  const std::vector<Slot> results = decoder.destinations(0, Type::B32);
+  decoder.require(decoder.has("m8n8") && decoder.type() == Type::B16 && results.size() == count);
+  const AddressOperand address = decoder.address(1, decoder.space());
+  const Request request{.space = address.space, .size = 16, .matrix = true};
+  emit_for_whole_warp(decoder, [=](Warp& warp) {
+    std::array<Tile, 4> tiles{};
+    access(warp, request, addresses_of(warp, address), kAllLanes >> (kWarpSize - 8 * count),
+           [&](const Object& object, const Values& offsets, Mask inside) {
+             for (const unsigned lane : EachLane(inside)) {
+               std::memcpy(tiles[lane / 8][lane % 8].data(), object.at(lane, offsets[lane]), 16);
+             }
+             return Mask{0};
+           });
+    for (size_t i = 0; i < count; ++i) {
+      warp.registers().set_values(results[i], kAllLanes, deal_out(tiles[i], transposed));
+    }
+  });
+}
+
+void transpose_tile(Decoder& decoder) {
+  decoder.require(decoder.has("m8n8") && decoder.has("trans") && decoder.type() == Type::B16);
+  emit_for_whole_warp(decoder, [result = decoder.destination(0, Type::B32),
+                                source = decoder.source(1, Type::B32)](Warp& warp) {
+    const Values words = warp.registers().values(source);
+    Tile tile;
+    for (size_t i = 0; i < 64; ++i) tile[i / 8][i % 8] = words[i / 2] >> (i % 2 * 16);
+    warp.registers().set_values(result, kAllLanes, deal_out(tile, true));
+  });
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"mma", multiply},
+    {"wmma", warp_matrix},
+    {"ldmatrix", load_tiles},
+    {"movmatrix", transpose_tile},
+};
+
+}  // namespace
+
+Family matrix_instructions() { return kOpcodes; }
+
+}  // namespace cuemu::exec

@@ -1,0 +1,48 @@
+#include "exec/machine.h"
+
+#include <algorithm>
+
+#include "exec/addresses.h"
+
+namespace cuemu::exec {
+namespace {
+
+constexpr size_t kRecentAllocations = 12;
+
+}  // namespace
+
+Machine::Machine(Launch launch_to_run, memory::Memory& all_memory, std::vector<Observer*> observers)
+    : launch(std::move(launch_to_run)),
+      memory(all_memory),
+      observers_(std::move(observers)),
+      counts_instructions_(std::ranges::any_of(observers_, &Observer::wants_instructions)),
+      shared_(launch.kernel->shared) {
+  launch.parameters.resize(launch.kernel->parameter_bytes);
+  shared_.push_back({"dynamic shared memory", kDynamicSharedAddress,
+                     static_cast<uint32_t>(round_up(launch.kernel->shared_bytes, 16)),
+                     static_cast<uint32_t>(launch.dynamic_shared_bytes)});
+  for (const SharedVariable& variable : shared_) {
+    const size_t page = variable.address >> kSharedPageBits;
+    shared_pages_.resize(std::max(shared_pages_.size(), page + 1));
+    shared_pages_[page] = &variable;
+  }
+}
+
+const memory::Allocation* Machine::allocation_at(uint64_t address) {
+  for (const memory::AllocationRef& allocation : recent_) {
+    if (allocation->contains(address)) return allocation.get();
+  }
+  memory::AllocationRef found = memory.find(address);
+  if (!found) return nullptr;
+  const bool is_peer = (launch.peers >> found->device & 1) != 0;
+  if (found->device != launch.device && !is_peer && !found->host_visible()) return nullptr;
+  if (recent_.size() == kRecentAllocations) recent_.erase(recent_.begin());
+  return recent_.emplace_back(std::move(found)).get();
+}
+
+const SharedVariable* Machine::shared_variable_at(uint32_t address) const {
+  const size_t page = address >> kSharedPageBits;
+  return page < shared_pages_.size() ? shared_pages_[page] : nullptr;
+}
+
+}  // namespace cuemu::exec

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "exec/linker.h"
+#include "exec/routine.h"
+
+namespace cuemu::exec {
+
+// Fills in a routine's steps, unless it has them. An instruction that cuemu cannot run becomes a
+// step that refuses it by name, so that it matters only if a thread reaches it.
+void translate(Routine& routine, const Linker& linker);
+
+}  // namespace cuemu::exec

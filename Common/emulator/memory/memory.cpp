@@ -1,0 +1,178 @@
+#include "memory/memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace cuemu::memory {
+namespace {
+
+// Allocations stand well apart, so that a stray index lands in no other and can be traced to its
+// own.
+constexpr uint64_t kSpacing = uint64_t{2} << 20;
+constexpr uint64_t kWidestGap = uint64_t{1} << 30;
+constexpr size_t kFreedRemembered = 4096;
+constexpr size_t kSmallAllocation = 64 << 10;
+constexpr uint64_t kHostReach = 4096;
+
+uint64_t gap_around(size_t size) {
+  return std::min<uint64_t>(size / kSpacing * kSpacing + kSpacing, kWidestGap);
+}
+
+uint64_t distance(const Allocation& allocation, uint64_t address) {
+  if (address < allocation.address) return allocation.address - address;
+  return allocation.contains(address) ? 0 : address - allocation.address - allocation.size + 1;
+}
+
+bool needs_pages(const Allocation& allocation) {
+  return allocation.host_visible() || allocation.size > kSmallAllocation;
+}
+
+// A spare page keeps one mapping's end from being the next one's start.
+size_t mapped_bytes(const Allocation& allocation) { return allocation.size + kHostReach; }
+
+// What the host can see is mapped twice, so that a check can protect the host's view of it while
+// kernels go on using theirs.
+bool obtain_bytes(Allocation& allocation) {
+  if (!needs_pages(allocation)) {
+    allocation.data = static_cast<std::byte*>(std::calloc(allocation.size + 1, 1));
+    return allocation.data != nullptr;
+  }
+  const size_t bytes = mapped_bytes(allocation);
+  const int sharing = allocation.host_visible() ? MAP_SHARED : MAP_PRIVATE;
+  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return false;
+  allocation.data = static_cast<std::byte*>(pages);
+  if (!allocation.host_visible()) return true;
+  void* const host_view = mremap(pages, 0, bytes, MREMAP_MAYMOVE);
+  if (host_view == MAP_FAILED) munmap(pages, bytes);
+  allocation.address = reinterpret_cast<uint64_t>(host_view);
+  return host_view != MAP_FAILED;
+}
+
+void release_bytes(const Allocation& allocation) {
+  if (allocation.kind == Kind::Registered) return;
+  if (!needs_pages(allocation)) return std::free(allocation.data);
+  munmap(allocation.data, mapped_bytes(allocation));
+  if (allocation.host_visible()) {
+    munmap(reinterpret_cast<void*>(allocation.address), mapped_bytes(allocation));
+  }
+}
+
+}  // namespace
+
+AllocationRef Memory::allocate(Kind kind, int device, size_t size, std::string name) {
+  const std::lock_guard lock(mutex_);
+  const size_t room = kind == Kind::Pinned ? kDeviceEnd - kDeviceBegin : capacity_ - used_[device];
+  if (size > room) return nullptr;
+  Allocation allocation{0, kind, device, 0, size, nullptr, std::move(name)};
+  if (!allocation.host_visible()) {
+    allocation.address = place_on_device(size);
+    if (allocation.address == 0) return nullptr;
+  }
+  if (!obtain_bytes(allocation)) return nullptr;
+  return insert(std::move(allocation));
+}
+
+AllocationRef Memory::register_host(void* start, size_t size, int device) {
+  const std::lock_guard lock(mutex_);
+  const auto address = reinterpret_cast<uint64_t>(start);
+  if (last_overlap(address, address + size) != nullptr) return nullptr;
+  return insert({0, Kind::Registered, device, address, size, static_cast<std::byte*>(start), {}});
+}
+
+AllocationRef Memory::free(uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  auto entry = live_.extract(address);
+  if (!entry) return nullptr;
+  account(*entry.mapped(), false);
+  Allocation record = *entry.mapped();
+  record.data = nullptr;
+  if (lately_freed_.size() == kFreedRemembered) lately_freed_.pop_back();
+  lately_freed_.push_front(std::make_shared<Allocation>(std::move(record)));
+  return std::move(entry.mapped());
+}
+
+AllocationRef Memory::find(uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  return last_overlap(address, address + 1);
+}
+
+AllocationRef Memory::nearest(uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  AllocationRef best;
+  const auto consider = [&](const AllocationRef& candidate) {
+    // What lies near host memory may be any other object of the host's.
+    const uint64_t reach = !candidate->host_visible() ? 64 * kWidestGap
+                           : candidate->freed()       ? 0
+                                                      : kHostReach;
+    const uint64_t away = distance(*candidate, address);
+    if (away <= reach && (!best || away < distance(*best, address))) best = candidate;
+  };
+  const auto above = live_.upper_bound(address);
+  if (above != live_.begin()) consider(std::prev(above)->second);
+  if (above != live_.end()) consider(above->second);
+  for (const AllocationRef& freed : lately_freed_) consider(freed);
+  return best;
+}
+
+size_t Memory::used(int device) const {
+  const std::lock_guard lock(mutex_);
+  return used_[device];
+}
+
+size_t Memory::heap_used(int device) const {
+  const std::lock_guard lock(mutex_);
+  return heap_used_[device];
+}
+
+std::deque<AllocationRef> Memory::live() const {
+  const std::lock_guard lock(mutex_);
+  std::deque<AllocationRef> all;
+  for (const auto& [address, allocation] : live_) all.push_back(allocation);
+  return all;
+}
+
+AllocationRef Memory::last_overlap(uint64_t begin, uint64_t end) const {
+  const auto above = live_.lower_bound(end);
+  if (above == live_.begin()) return nullptr;
+  const AllocationRef& last = std::prev(above)->second;
+  return last->address + last->size > begin ? last : nullptr;
+}
+
+// Addresses rise until the range is used up, so a freed one stays invalid for a long time.
+uint64_t Memory::place_on_device(size_t size) {
+  const uint64_t gap = gap_around(size);
+  const uint64_t span = (size + kSpacing - 1) / kSpacing * kSpacing + 2 * gap;
+  for (bool wrapped = false;;) {
+    if (span > kDeviceEnd - next_address_) {
+      if (std::exchange(wrapped, true)) return 0;
+      next_address_ = kDeviceBegin;
+    } else if (const AllocationRef taken = last_overlap(next_address_, next_address_ + span)) {
+      next_address_ = (taken->address + taken->size + kSpacing - 1) / kSpacing * kSpacing;
+    } else {
+      return std::exchange(next_address_, next_address_ + span) + gap;
+    }
+  }
+}
+
+AllocationRef Memory::insert(Allocation allocation) {
+  allocation.id = next_id_++;
+  account(allocation, true);
+  const AllocationRef owner(new Allocation(std::move(allocation)), [](const Allocation* dead) {
+    release_bytes(*dead);
+    delete dead;
+  });
+  return live_[owner->address] = owner;
+}
+
+void Memory::account(const Allocation& allocation, bool add) {
+  const size_t change = add ? allocation.size : -allocation.size;
+  if (allocation.kind == Kind::Pinned || allocation.kind == Kind::Registered) return;
+  used_[allocation.device] += change;
+  if (allocation.kind == Kind::Heap) heap_used_[allocation.device] += change;
+}
+
+}  // namespace cuemu::memory
