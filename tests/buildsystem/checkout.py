@@ -66,7 +66,9 @@ class Checkout:
         return support.run(command, cwd=self.root, env=variables, status=status, timeout=1800)
 
     def make(self, *words, **settings):
-        return self.run("make", *words, **settings)
+        """With no target among the words, builds the samples."""
+        has_target = any("=" not in word and word[0] != "-" for word in words)
+        return self.run("make", *words, *([] if has_target else ["samples"]), **settings)
 
     def plan(self, *words, **settings):
         """The nvcc commands that make would run."""

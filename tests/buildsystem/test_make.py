@@ -180,6 +180,11 @@ class Refusals(unittest.TestCase):
         self.assertRegex(result.stderr, "(?s)unsupported GNU version.*HOST_COMPILER=")
         self.assertLess(len(result.output.splitlines()), 10)
 
+    def test_a_compiler_too_old_for_the_emulator_still_builds_the_samples(self):
+        self.checkout.pretend_gpus()
+        output = self.checkout.make("-n", "all", "CXX=false").stdout
+        self.assertRegex(output, r"(?s)skipped cuemu: needs g\+\+ 11.*build/bin/101_plain")
+
     def test_a_wrong_toolkit_path(self):
         result = self.checkout.make("CUDA_PATH=/no/such", status=2)
         self.assertIn("there is no /no/such/bin/nvcc", result.stderr)

@@ -6,8 +6,8 @@ set(generated "${PROJECT_BINARY_DIR}/intermediate/emulator")
 string(REGEX MATCH "^[0-9]+" cuda_major "${CMAKE_CUDA_COMPILER_VERSION}")
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
-  message(FATAL_ERROR "The emulator needs g++ 11 or later. Name one with CXX, or do without: "
-    "-DPRIMER_EMULATOR=OFF")
+  message(STATUS "skipped cuemu: needs g++ 11 or later. Name one: CXX=g++-12")
+  return()
 endif()
 
 # primer_emulator_part(TARGET OPTIMISATION MODULE...) gives the target those modules' sources.

@@ -13,7 +13,7 @@ install(FILES Common/helper.h DESTINATION share/cuda-primer/Common)
 
 set_target_properties(cuda_primer_helper PROPERTIES EXPORT_NAME helper)
 install(TARGETS cuda_primer_helper EXPORT CudaPrimerTargets)
-if(PRIMER_EMULATOR)
+if(TARGET cuemu)
   install(TARGETS cuemu EXPORT CudaPrimerTargets DESTINATION bin)
   install(DIRECTORY "${emulator_lib}" DESTINATION lib USE_SOURCE_PERMISSIONS)
 endif()

@@ -4,12 +4,6 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: FORCE
 
-# Build in parallel unless told how. A -j on the command line wins over this one.
-JOBS ?= $(shell nproc)
-ifeq ($(MAKELEVEL),0)
-  MAKEFLAGS += -j$(JOBS)
-endif
-
 comma := ,
 SCRIPTS := Common/buildsystem/scripts
 PYTHON ?= python3
@@ -22,7 +16,8 @@ equal = $(and $(findstring <$1>,<$2>),$(findstring <$2>,<$1>))
 has_option = $(findstring $1,$(filter-out -%,$(firstword $(MAKEFLAGS))))
 
 # What a user types is text, and not for Make or the shell to expand. A recipe reads these from its
-# environment, as "$$FILE". $(call keep_as_text,NAMES) does the same for more of them.
+# environment, as "$$FILE". $(call keep_as_text,NAMES) does the same for more of them. This must
+# precede any $(shell), to which Make 4.4 exports the variables, expanded.
 keep_as_text = $(foreach name,$1,$(eval override $(name) := $$(value $(name)))$(eval export $(name)))
 $(call keep_as_text,SAMPLE ARGS FILE FILES OUT NAME TESTS EXERCISE STEP SUBMISSIONS)
 
@@ -39,6 +34,12 @@ WORK := $(BUILD_DIR)/intermediate
 
 ifneq ($(filter-out 0 1,$(EMULATE) $(dbg)),)
   $(error EMULATE and dbg take 0 or 1, not '$(filter-out 0 1,$(EMULATE) $(dbg))')
+endif
+
+# Build in parallel unless told how. A -j on the command line wins over this one.
+JOBS ?= $(shell nproc)
+ifeq ($(MAKELEVEL),0)
+  MAKEFLAGS += -j$(JOBS)
 endif
 
 # $(call briefly,TEXT) at the start of a recipe prints TEXT and not the command, unless VERBOSE=1.

@@ -28,7 +28,7 @@ export:
 	@$(PYTHON) Common/buildsystem/export.py "$$OUT" $(sort $(foreach program,$(call \
 	  programs_for,$(or $(SAMPLE),$(error say which: make export SAMPLE=104 OUT=dir))),$($(program).folder)))
 
-test test-all: all cuemu unit-tests
+test test-all: samples cuemu unit-tests
 	@$(PYTHON) tests/run.py --jobs $(JOBS) $(if $(filter test-all,$@),--all) $$TESTS
 
 # clang-tidy reads the modules that the samples embed, and passes over the samples that are skipped.

@@ -45,9 +45,15 @@ $(call remember,$(WORK)/emulator/link.flags,EMULATOR_INPUTS)
 cuemu: $(CUEMU)
 unit-tests: $(UNIT_TESTS)
 
+# A plain `make` does without the emulator where the compiler is too old for it.
+CXX_STANDARD = $(shell echo __cplusplus | $(CXX) -std=c++20 -xc++ -E -P - 2>/dev/null)
+WHY_NO_EMULATOR = $(if $(filter 202%,$(CXX_STANDARD)),,needs g++ 11 or later. Name one: CXX=g++-12)
+ifneq ($(filter all,$(GOALS)),)
+  all: $(if $(WHY_NO_EMULATOR),$(info skipped cuemu: $(WHY_NO_EMULATOR)),cuemu)
+endif
+
 $(WORK)/emulator/compiler.ok: $(WORK)/emulator/compile.flags
-	@printf '#if __cplusplus < 202002L\n#error\n#endif\n' | $(CXX) -std=c++20 -xc++ -E - >$@ 2>&1 || \
-	  { echo 'error: the emulator needs g++ 11 or later. Name one: make CXX=g++-12' >&2; exit 1; }
+	@$(if $(WHY_NO_EMULATOR),$(error the emulator $(WHY_NO_EMULATOR)))touch $@
 
 $(WORK)/emulator/%.o: %.cpp $(WORK)/emulator/compiler.ok
 	@mkdir -p $(@D)

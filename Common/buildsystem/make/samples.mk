@@ -95,8 +95,8 @@ $(foreach program,$(WANTED),$(eval $(call $(call rules_for,$(program)),$(program
 # Asking for a sample builds its twin too.
 $(foreach program,$(WANTED),$(eval $($(program).folder): $(filter-out $($(program).folder),$(program))))
 
-.PHONY: all $(PROGRAMS)
-all: $(PROGRAMS)
+.PHONY: all samples $(PROGRAMS)
+all samples: $(PROGRAMS)
 
 # ---- The user's own file ------------------------------------------------------------------------
 

@@ -32,7 +32,7 @@ ifneq ($(filter lint,$(GOALS)),)
     program,$(PROGRAMS),$(findstring $(program),$(FILES))))
 endif
 NAMED := $(filter $(PROGRAMS),$(notdir $(GOALS)))
-WANTED := $(if $(filter all test test-all,$(GOALS)),$(PROGRAMS),$(sort $(TO_RUN) \
+WANTED := $(if $(filter all samples test test-all,$(GOALS)),$(PROGRAMS),$(sort $(TO_RUN) \
   $(BENCHMARKED) $(LINTED) $(foreach program,$(NAMED),$(call programs_called,$(program)))))
 WANTED_NEEDS := $(sort $(subst ?,,$(foreach program,$(WANTED) FILE,$($(program).needs))))
 
