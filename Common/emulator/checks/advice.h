@@ -1,0 +1,118 @@
+// The usual remedy for each mistake, and the lesson that explains it.
+#pragma once
+
+#include "report/finding.h"
+
+namespace cuemu::checks::advice {
+
+using report::Advice;
+
+inline constexpr Advice kPastGlobal{
+    "guard the access, as in `if (i < n)`, and check that the allocation was sized in bytes",
+    "104_vector_add"};
+inline constexpr Advice kBeforeStart{
+    "the index is negative: turn away the threads at the edge, or leave room for a halo",
+    "206_shared_memory"};
+inline constexpr Advice kPastShared{
+    "size the array for the block and its halo; the size of `extern __shared__` memory is the "
+    "launch's third argument, in bytes",
+    "206_shared_memory"};
+inline constexpr Advice kPastArray{"keep the index below the array's length", "705_debugging"};
+inline constexpr Advice kWildPointer{
+    "check that cudaMalloc succeeded and was given this pointer's address, and check the index",
+    "103_scalar_add"};
+inline constexpr Advice kNoPeer{
+    "select the memory's device, copy the data over, or call cudaDeviceEnablePeerAccess",
+    "405_multi_gpu"};
+inline constexpr Advice kReadOnly{"write constant memory from the host, with cudaMemcpyToSymbol",
+                                  "208_constant_memory"};
+inline constexpr Advice kStackOverflow{"bound the recursion, or make the local arrays smaller",
+                                       "705_debugging"};
+inline constexpr Advice kMisaligned{
+    "cast a pointer to a wider type only where its address is a multiple of that type's size",
+    "205_coalescing"};
+inline constexpr Advice kHostPointer{
+    "allocate with cudaMalloc, copy the data there, and pass that pointer; so too for a pointer "
+    "inside a struct",
+    "103_scalar_add"};
+inline constexpr Advice kHostFunction{
+    "take a function's address, or construct an object with virtual functions, on the device",
+    "203_uva"};
+inline constexpr Advice kDevicePointer{
+    "copy the data to the host with cudaMemcpy, and use the copy", "103_scalar_add"};
+inline constexpr Advice kUseAfterFree{"free memory once, after the last work that uses it",
+                                      "706_raii"};
+inline constexpr Advice kWrongFree{
+    "free the very pointer that was allocated, with the function that matches its allocator",
+    "706_raii"};
+
+inline constexpr Advice kUnwrittenGlobal{
+    "cudaMalloc does not clear memory: fill it first, and give cudaMemcpy and cudaMemset a size in "
+    "bytes",
+    "201_memcpy_kinds"};
+inline constexpr Advice kUnwrittenShared{
+    "shared memory starts as garbage in every block: write each element that will be read, the "
+    "halo and the ragged edge too",
+    "206_shared_memory"};
+inline constexpr Advice kUnwrittenResult{
+    "check that this is the buffer that the kernel wrote, and that the kernel ran",
+    "201_memcpy_kinds"};
+
+inline constexpr Advice kLaneRace{
+    "the lanes of a warp do not run in lockstep, volatile or not: put __syncwarp() between the "
+    "accesses, or use a shuffle",
+    "301_warps"};
+inline constexpr Advice kWarpRace{
+    "put __syncthreads() between the two accesses; __syncwarp() will do if only lanes of one warp "
+    "share the memory",
+    "206_shared_memory"};
+inline constexpr Advice kLostUpdate{
+    "give each thread an element of its own, or update the common one with an atomic such as "
+    "atomicAdd",
+    "303_histogram"};
+inline constexpr Advice kBlockRace{
+    "blocks run in any order, and __syncthreads() does not join them: use atomics, a separate "
+    "output array or a second kernel",
+    "304_reduction"};
+inline constexpr Advice kMissingFence{
+    "a flag or a lock hands data over only if the writer calls __threadfence() between writing the "
+    "data and setting the flag, and the reader waits for that flag",
+    "305_scan"};
+inline constexpr Advice kNarrowScope{"an atomic that other blocks share needs the device's scope",
+                                     "303_histogram"};
+inline constexpr Advice kCopyInFlight{
+    "wait for the asynchronous copy, then synchronize the threads, before reading its destination",
+    "603_tensor_cores"};
+inline constexpr Advice kStreamRace{
+    "use one stream for both, or order the streams with cudaEventRecord and cudaStreamWaitEvent",
+    "403_events"};
+
+inline constexpr Advice kDivergentBarrier{
+    "every thread of a block must reach the same __syncthreads(): move it out of the condition, "
+    "and give a loop around it the same count in all threads",
+    "206_shared_memory"};
+inline constexpr Advice kWrongMask{
+    "the mask must name exactly the lanes that make the call, and a shuffle may read only those: "
+    "let the whole warp take part, with a neutral value in the spare lanes",
+    "301_warps"};
+inline constexpr Advice kEndlessWait{
+    "check that something sets what is polled; blocks that wait for each other need a cooperative "
+    "launch",
+    "306_cooperative_groups"};
+
+inline constexpr Advice kBadCopy{
+    "the order is destination, source, size in bytes, direction; and check the status of every "
+    "call",
+    "201_memcpy_kinds"};
+inline constexpr Advice kLaunchFailed{
+    "keep within the device's limits, and call cudaGetLastError() after every launch",
+    "105_error_handling"};
+inline constexpr Advice kEarlyAccess{
+    "wait first, with cudaStreamSynchronize, cudaEventSynchronize or cudaDeviceSynchronize",
+    "401_streams"};
+inline constexpr Advice kEarlyExit{
+    "a launch returns at once: call cudaDeviceSynchronize() before the program ends",
+    "101_hello_world"};
+inline constexpr Advice kLeak{"free each allocation, or give it an owner that does", "706_raii"};
+
+}  // namespace cuemu::checks::advice

@@ -1,0 +1,100 @@
+#include "checks/allocations.h"
+
+#include "checks/advice.h"
+#include "checks/naming.h"
+#include "report/host_place.h"
+#include "report/wording.h"
+
+namespace cuemu::checks {
+
+using report::cat;
+using report::counted;
+
+void Allocations::on_allocate(const memory::Allocation& allocation, const device::Call& call) {
+  if (!allocation.name.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  records_[allocation.id] = {allocation.size, call, std::nullopt};
+}
+
+void Allocations::on_free(const memory::Allocation& allocation, const device::Call& call) {
+  constexpr size_t kFreedRemembered = 4096;
+  const std::scoped_lock lock(mutex_);
+  const auto record = records_.find(allocation.id);
+  if (record == records_.end()) return;
+  record->second.freed = call;
+  freed_.push_back(allocation.id);
+  if (freed_.size() > kFreedRemembered) {
+    records_.erase(freed_.front());
+    freed_.pop_front();
+  }
+}
+
+std::optional<Allocations::Record> Allocations::record_of(
+    const memory::Allocation& allocation) const {
+  const std::scoped_lock lock(mutex_);
+  const auto record = records_.find(allocation.id);
+  return record == records_.end() ? std::nullopt : std::optional(record->second);
+}
+
+std::string Allocations::name(const memory::Allocation& allocation,
+                              const exec::Launch* launch) const {
+  if (!allocation.name.empty()) {
+    return cat(allocation.kind == memory::Kind::Constant ? "constant `" : "`", allocation.name,
+               "`");
+  }
+  std::string name = "the " + counted(allocation.size, "byte");
+  if (allocation.kind == memory::Kind::Heap) {
+    name += " from a kernel's malloc";
+  } else if (const std::optional<Record> record = record_of(allocation)) {
+    name += cat(" from ", record->allocated.function);
+  }
+  const size_t argument = launch != nullptr ? argument_into(*launch, allocation) : 0;
+  return argument == 0 ? name : cat(name, " (argument ", argument, ")");
+}
+
+std::string Allocations::name(const exec::Access& access, const exec::Launch& launch) const {
+  const auto offset = static_cast<int64_t>(access.offsets[exec::first_lane(access.site.lanes)]);
+  if (access.shared != nullptr) {
+    return cat(element(offset, access.size, access.shared->size), " in ",
+               shared_name(access.shared->name));
+  }
+  return cat(element(offset, access.size, access.allocation->size), " in ",
+             name(*access.allocation, &launch));
+}
+
+void Allocations::add_history(report::Finding& finding,
+                              const memory::Allocation& allocation) const {
+  const auto add = [&](std::string_view event, const device::Call& call) {
+    const report::Place place = report::host_place(call.callers);
+    if (place.known()) finding.notes.push_back({place, cat(event, " here by ", call.function)});
+  };
+  const std::optional<Record> record = record_of(allocation);
+  if (!record) return;
+  add("allocated", record->allocated);
+  if (record->freed) add("freed", *record->freed);
+}
+
+void Allocations::report_leaks(Ledger& ledger) const {
+  struct Leak {
+    size_t count = 0;
+    size_t bytes = 0;
+  };
+  std::map<report::Place, Leak> leaks;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, record] : records_) {
+    if (record.freed) continue;
+    Leak& leak = leaks[report::host_place(record.allocated.callers)];
+    ++leak.count;
+    leak.bytes += record.size;
+  }
+  for (const auto& [place, leak] : leaks) {
+    ledger.add({.kind = report::Kind::Leak,
+                .severity = report::Severity::Warning,
+                .place = place,
+                .message = cat("the program never freed ", counted(leak.bytes, "byte"), " in ",
+                               counted(leak.count, "allocation")),
+                .advice = advice::kLeak});
+  }
+}
+
+}  // namespace cuemu::checks

@@ -1,0 +1,92 @@
+#include "checks/barriers.h"
+
+#include <bit>
+
+#include "checks/advice.h"
+#include "checks/code/control_flow.h"
+#include "checks/code/value_flow.h"
+#include "checks/naming.h"
+#include "report/wording.h"
+
+namespace cuemu::checks {
+namespace {
+
+using exec::Mask;
+using report::cat;
+using report::Kind;
+
+// A barrier that is given a number of threads is meant for some of the block only.
+bool is_for_whole_block(const ptx::Instruction& barrier) {
+  return barrier.operands.size() == (mentions(barrier, ".red") ? 3 : 1);
+}
+
+}  // namespace
+
+void BarrierWatcher::on_barrier_arrive(const exec::Site& site, unsigned barrier, bool /*waits*/) {
+  if (barrier != 0 || reported_) return;
+  std::optional<exec::Site>& first = first_arrivals_[site.block];
+  if ((first && first->code == site.code) || !is_for_whole_block(*site.code.instruction)) return;
+  if (!first) {
+    first = site;
+    return;
+  }
+  const report::Place elsewhere = report::place_of(first->code);
+  if (elsewhere == report::place_of(site.code)) return;
+  report::Finding finding =
+      finding_at(launch_, site, Kind::Barrier,
+                 "the threads of one block wait at different barriers", advice::kDivergentBarrier);
+  finding.other = elsewhere;
+  finding.notes.push_back({elsewhere, "the others wait here"});
+  report(std::move(finding));
+}
+
+void BarrierWatcher::on_barrier_release(uint64_t block, unsigned barrier,
+                                        std::span<const Mask> arrived) {
+  if (barrier != 0) return;
+  const std::optional<exec::Site> site = std::exchange(first_arrivals_[block], std::nullopt);
+  unsigned present = 0;
+  for (const Mask lanes : arrived) present += std::popcount(lanes);
+  if (!site || present == launch_.block.count() || !was_gone_around(site->code)) return;
+  report(finding_at(launch_, *site, Kind::Barrier,
+                    cat("only ", present, " of the block's ", launch_.block.count(),
+                        " threads reach this barrier; the others go around it"),
+                    advice::kDivergentBarrier));
+}
+
+void BarrierWatcher::on_warp_sync(const exec::WarpSync& sync) {
+  const exec::Site& site = sync.site;
+  const Mask absent = sync.named & ~site.lanes & lanes_in(launch_.block, site.warp);
+  if (absent != 0 && was_gone_around(site.code)) {
+    report(finding_at(launch_, site, Kind::Barrier,
+                      cat("the mask is ", report::hex(sync.named), ", but only lanes ",
+                          report::hex(site.lanes), " make the call; the others go around it"),
+                      advice::kWrongMask));
+  } else if (sync.read_absent_lane != 0 && reads_garbage(sync)) {
+    report(finding_at(launch_, blaming(site, sync.read_absent_lane), Kind::Barrier,
+                      cat("the shuffle reads a lane that takes no part (lanes ",
+                          report::hex(site.lanes), " do), and the undefined value is used"),
+                      advice::kWrongMask));
+  }
+}
+
+bool BarrierWatcher::was_gone_around(exec::CodePoint code) {
+  return missed_.insert(code).second && !is_wholly_library(*launch_.kernel, code) &&
+         !can_return_before(*launch_.kernel, code);
+}
+
+bool BarrierWatcher::reads_garbage(const exec::WarpSync& sync) {
+  const exec::CodePoint code = sync.site.code;
+  // In a reduction by shifting down, only what the lower half of the lanes read reaches lane 0.
+  const Mask below_first = (Mask{1} << exec::first_lane(sync.read_absent_lane)) - 1;
+  const bool upper_half =
+      2 * std::popcount(sync.site.lanes & below_first) >= std::popcount(sync.site.lanes);
+  if (upper_half && mentions(*code.instruction, ".down")) return false;
+  return shuffles_.insert(code).second && !report::is_library_code(code) &&
+         used_unconditionally(body_around(*launch_.kernel, *code.instruction), *code.instruction);
+}
+
+void BarrierWatcher::report(report::Finding finding) {
+  if (!std::exchange(reported_, true)) ledger_.add(std::move(finding));
+}
+
+}  // namespace cuemu::checks

@@ -1,0 +1,184 @@
+#include "checks/code/value_flow.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace cuemu::checks {
+namespace {
+
+using ptx::Instruction;
+using ptx::Operand;
+
+// How much of the value a register holds.
+enum class Trace : uint8_t { None, Derived, Exact };
+
+bool has_result(const Instruction& instruction) {
+  const std::string_view opcode = instruction.opcode();
+  if (instruction.operands.empty() || opcode == "nanosleep" || opcode == "call") return false;
+  if (opcode.starts_with("bar")) return mentions(instruction, ".red");
+  return instruction.operands.front().kind != Operand::Kind::Address;
+}
+
+bool is_atomic(const Instruction& instruction) {
+  return instruction.opcode() == "atom" || instruction.opcode() == "red";
+}
+
+bool only_moves(const Instruction& instruction) {
+  const std::string_view opcode = instruction.opcode();
+  return opcode == "mov" || opcode == "prmt" || (opcode == "cvt" && !mentions(instruction, ".f"));
+}
+
+// The registers that a value has reached. Compilers assign most registers once, so a register that
+// is overwritten is not cleared.
+class Spread {
+ public:
+  explicit Spread(const Operand& result) { mark(result, Trace::Exact); }
+
+  Trace in_sources(const Instruction& instruction) const {
+    Trace trace = Trace::None;
+    for (size_t i = has_result(instruction) ? 1 : 0; i < instruction.operands.size(); ++i) {
+      trace = std::max(trace, in(instruction.operands[i]));
+    }
+    return trace;
+  }
+
+  void pass_through(const Instruction& instruction, Trace trace) {
+    if (!has_result(instruction)) return;
+    mark(instruction.operands.front(), only_moves(instruction) ? trace : Trace::Derived);
+  }
+
+ private:
+  Trace in(const Operand& operand) const {
+    const bool reached = operand.kind == Operand::Kind::Register && operand.index < traces_.size();
+    Trace trace = reached ? traces_[operand.index] : Trace::None;
+    for (const Operand& part : operand.parts) trace = std::max(trace, in(part));
+    return trace;
+  }
+
+  void mark(const Operand& operand, Trace trace) {
+    for (const Operand& part : operand.parts) mark(part, trace);
+    if (operand.kind != Operand::Kind::Register) return;
+    if (traces_.size() <= operand.index) traces_.resize(operand.index + 1);
+    traces_[operand.index] = std::max(traces_[operand.index], trace);
+  }
+
+  std::vector<Trace> traces_;
+};
+
+void note_use(Uses& uses, const Instruction& instruction, Trace trace) {
+  const std::string_view opcode = instruction.opcode();
+  const bool stores = opcode == "st";
+  if (trace == Trace::Exact) {
+    uses.copied |= stores;
+    uses.computed |= !stores && !only_moves(instruction) && opcode != "selp";
+  }
+  const bool leaves_sight =
+      stores && (mentions(instruction, ".param") || mentions(instruction, ".local"));
+  uses.tested |= opcode == "setp" || opcode == "set" || leaves_sight;
+  uses.expected |= opcode == "atom" && mentions(instruction, ".cas");
+}
+
+Body after(Body body, const Instruction& instruction) {
+  return body.empty() ? body : body.subspan(&instruction - body.data() + 1);
+}
+
+const Operand* address_of(const Instruction& instruction) {
+  const auto address =
+      std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
+  return address == instruction.operands.end() ? nullptr : &*address;
+}
+
+// Looks through the moves and conversions by which a register came by an address.
+const Operand& origin(Body body, const Operand& base) {
+  const Operand* found = &base;
+  for (size_t i = body.size(); i-- > 0 && found->kind == Operand::Kind::Register;) {
+    const Instruction& instruction = body[i];
+    const bool copies = instruction.opcode() == "mov" || instruction.opcode() == "cvta";
+    if (copies && instruction.operands.size() == 2 &&
+        instruction.operands[0].kind == Operand::Kind::Register &&
+        instruction.operands[0].index == found->index) {
+      found = &instruction.operands[1];
+    }
+  }
+  return *found;
+}
+
+bool same_base(Body body, const Operand& first_address, const Operand& second_address) {
+  const Operand& first = origin(body, first_address.parts.front());
+  const Operand& second = origin(body, second_address.parts.front());
+  return first.kind == second.kind && first.index == second.index && first.name == second.name;
+}
+
+// Under -G an atomic is a call.
+bool calls_atomic(const Instruction& instruction) {
+  return instruction.opcode() == "call" &&
+         std::ranges::any_of(instruction.operands, [](const Operand& operand) {
+           return operand.name.find("tomic") != std::string_view::npos;
+         });
+}
+
+unsigned line_of(const Instruction& instruction) {
+  return instruction.location != nullptr ? instruction.location->line : 0;
+}
+
+}  // namespace
+
+Uses uses_of(Body body, const Instruction& source, std::optional<size_t> part) {
+  if (!has_result(source)) return {};
+  if (body.empty()) return {true, true, true, true};
+  const Operand& result = source.operands.front();
+  Spread spread(part && *part < result.parts.size() ? result.parts[*part] : result);
+  Uses uses;
+  // The second pass follows the value round a loop.
+  for (const Body pass : {after(body, source), body}) {
+    for (const Instruction& instruction : pass) {
+      const Trace trace = spread.in_sources(instruction);
+      if (trace == Trace::None) continue;
+      note_use(uses, instruction, trace);
+      spread.pass_through(instruction, trace);
+    }
+  }
+  return uses;
+}
+
+bool same_address(Body body, const Instruction& first, const Instruction& second) {
+  const Operand* const a = address_of(first);
+  const Operand* const b = address_of(second);
+  return a != nullptr && b != nullptr && a->value == b->value && same_base(body, *a, *b);
+}
+
+bool peeks_before_atomic(Body body, const Instruction& load) {
+  const Uses uses = uses_of(body, load);
+  const auto has_last_word = [&](const Instruction& later) {
+    return is_atomic(later) ? same_address(body, load, later) : calls_atomic(later);
+  };
+  return uses.expected || (uses.tested && std::ranges::any_of(after(body, load), has_last_word));
+}
+
+bool loads_part_of_struct(Body body, const Instruction& load) {
+  const Operand* const address = address_of(load);
+  return address != nullptr && std::ranges::any_of(body, [&](const Instruction& other) {
+           if (other.opcode() != "ld" || line_of(other) != line_of(load)) return false;
+           const Operand* const neighbour = address_of(other);
+           return neighbour != nullptr && neighbour->value != address->value &&
+                  same_base(body, *neighbour, *address);
+         });
+}
+
+bool used_unconditionally(Body body, const Instruction& source) {
+  if (!has_result(source)) return false;
+  Spread spread(source.operands.front());
+  bool used = false;
+  for (const Instruction& instruction : after(body, source)) {
+    const std::string_view opcode = instruction.opcode();
+    if (opcode == "bra" || opcode == "ret" || opcode == source.opcode()) break;
+    const Trace trace = spread.in_sources(instruction);
+    if (trace == Trace::None) continue;
+    if (opcode == "selp" || instruction.guard || mentions(instruction, ".param")) return false;
+    used |= !only_moves(instruction);
+    spread.pass_through(instruction, trace);
+  }
+  return used;
+}
+
+}  // namespace cuemu::checks

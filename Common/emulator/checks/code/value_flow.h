@@ -1,0 +1,35 @@
+// What becomes of a value that an instruction reads. This tells a flag from data, and the padding
+// of a struct from a number that is needed.
+#pragma once
+
+#include <optional>
+
+#include "checks/code/functions.h"
+
+namespace cuemu::checks {
+
+struct Uses {
+  bool copied = false;    // stored as it is
+  bool computed = false;  // an operand of anything but a move, a store or a selection
+  bool tested = false;    // it, or a value made from it, may decide a condition
+  bool expected = false;  // it reaches a compare-and-swap
+};
+
+// Follows the result of a load or an atomic, or one part of a vector, through its function. With no
+// body to look at, it allows for every use.
+Uses uses_of(Body body, const ptx::Instruction& source, std::optional<size_t> part = std::nullopt);
+
+// Whether two memory instructions spell their address alike.
+bool same_address(Body body, const ptx::Instruction& first, const ptx::Instruction& second);
+
+// Whether the load only looks ahead of an atomic that has the last word, as in a compare-and-swap
+// loop or `if (x > *best) atomicMax(best, x)`.
+bool peeks_before_atomic(Body body, const ptx::Instruction& load);
+
+// Whether the load is one of several by which a line of source reads a whole struct.
+bool loads_part_of_struct(Body body, const ptx::Instruction& load);
+
+// Whether the result is put to use at once, with no condition that could discard it.
+bool used_unconditionally(Body body, const ptx::Instruction& source);
+
+}  // namespace cuemu::checks

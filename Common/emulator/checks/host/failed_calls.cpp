@@ -1,0 +1,71 @@
+#include "checks/host/failed_calls.h"
+
+#include <algorithm>
+
+#include "checks/advice.h"
+#include "report/host_place.h"
+#include "report/wording.h"
+
+namespace cuemu::checks {
+
+using device::Failure;
+using report::cat;
+using report::Kind;
+
+void FailedCalls::on_failure(const Failure& failure) {
+  if (failure.kind == Failure::Kind::Other) return;
+  std::vector<Failed>& failures = uncollected_[std::this_thread::get_id()];
+  const auto same_call = [&](const Failed& old) {
+    return old.failure.call.callers == failure.call.callers;
+  };
+  if (std::ranges::any_of(failures, same_call)) return;
+  const memory::AllocationRef nearest = memory_.nearest(failure.address);
+  const bool freed = nearest != nullptr && nearest->freed() && nearest->contains(failure.address);
+  failures.push_back({failure, freed ? nearest : nullptr});
+}
+
+void FailedCalls::on_error_collected() {
+  const auto failures = uncollected_.extract(std::this_thread::get_id());
+  if (failures) last_collected_ = failures.mapped().back();
+}
+
+void FailedCalls::report_uncollected(Ledger& ledger) const {
+  for (const auto& [thread, failures] : uncollected_) {
+    for (const Failed& failed : failures) ledger.add(describe(failed));
+  }
+}
+
+void FailedCalls::explain_last_collected() const {
+  if (!last_collected_) return;
+  const report::Finding finding = describe(*last_collected_);
+  print_note({finding.place, finding.message});
+}
+
+report::Finding FailedCalls::describe(const Failed& failed) const {
+  const Failure& failure = failed.failure;
+  const bool launch = failure.kind == Failure::Kind::Launch;
+  const std::string reason =
+      failed.freed ? allocations_.name(*failed.freed) + " were freed already" : failure.reason;
+  // The Driver API has no last error: a program may have looked at the status, unseen.
+  report::Finding finding{
+      .kind = launch ? Kind::LaunchFailed : Kind::BadCopy,
+      .severity = failure.driver_api ? report::Severity::Warning : report::Severity::Error,
+      .place = report::host_place(failure.call.callers, failure.kernel),
+      .message = cat(launch && !failure.kernel.empty() ? "the launch of " + failure.kernel
+                                                       : failure.call.function,
+                     " failed with ", failure.error, reason.empty() ? "" : ": ", reason),
+      .culprit = {failure.kernel},
+      .advice = launch ? advice::kLaunchFailed : advice::kBadCopy};
+  if (failed.freed) {
+    finding.kind = Kind::UseAfterFree;
+    finding.advice = advice::kUseAfterFree;
+    allocations_.add_history(finding, *failed.freed);
+  } else if (failure.kind == Failure::Kind::Free) {
+    finding.kind =
+        memory::is_device_address(failure.address) ? Kind::DevicePointer : Kind::HostPointer;
+    finding.advice = advice::kWrongFree;
+  }
+  return finding;
+}
+
+}  // namespace cuemu::checks

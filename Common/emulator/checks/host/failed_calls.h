@@ -1,0 +1,41 @@
+// Finds the launches, copies and frees that failed without the program's asking.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "checks/allocations.h"
+#include "device/observer.h"
+
+namespace cuemu::checks {
+
+class FailedCalls {
+ public:
+  FailedCalls(const memory::Memory& memory, const Allocations& allocations)
+      : memory_(memory), allocations_(allocations) {}
+
+  // Both on the thread that made the call: each thread has its own last error.
+  void on_failure(const device::Failure& failure);
+  void on_error_collected();
+
+  void report_uncollected(Ledger& ledger) const;
+  // For a program that fails after it has collected an error, whose code does not give the reason.
+  void explain_last_collected() const;
+
+ private:
+  struct Failed {
+    device::Failure failure;
+    memory::AllocationRef freed;  // if the call was given freed memory
+  };
+
+  report::Finding describe(const Failed& failed) const;
+
+  const memory::Memory& memory_;
+  const Allocations& allocations_;
+  std::map<std::thread::id, std::vector<Failed>> uncollected_;
+  std::optional<Failed> last_collected_;
+};
+
+}  // namespace cuemu::checks

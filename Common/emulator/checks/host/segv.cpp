@@ -1,0 +1,78 @@
+#include "checks/host/segv.h"
+
+#include <execinfo.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace cuemu::checks {
+namespace {
+
+struct Installed {
+  std::function<bool(const HostAccess&)> handler;
+  struct sigaction previous{};
+};
+
+// Never destroyed, as the program's destructors may fault too.
+Installed& installed() {
+  static auto& state = *new Installed;
+  return state;
+}
+
+struct Interrupted {
+  uint64_t instruction = 0;
+  bool writes = false;
+};
+
+Interrupted interrupted_at([[maybe_unused]] const mcontext_t& machine) {
+#if defined(__x86_64__)
+  constexpr greg_t kWriteFault = 2;
+  return {static_cast<uint64_t>(machine.gregs[REG_RIP]),
+          (machine.gregs[REG_ERR] & kWriteFault) != 0};
+#elif defined(__aarch64__)
+  return {machine.pc, false};
+#else
+  return {};
+#endif
+}
+
+device::Call callers_from(uint64_t instruction) {
+  std::array<void*, 16> frames{};
+  backtrace(frames.data(), frames.size());
+  auto* const first = std::ranges::find_if(
+      frames, [&](void* frame) { return reinterpret_cast<uint64_t>(frame) == instruction; });
+  device::Call call;
+  if (first == frames.end()) return call;
+  // A return address lies just past its instruction, and so must this one.
+  *first = static_cast<char*>(*first) + 1;
+  std::copy_n(first, std::min<size_t>(frames.end() - first, call.callers.size()),
+              call.callers.begin());
+  return call;
+}
+
+void on_segv(int signal, siginfo_t* info, void* context) {
+  const struct sigaction& previous = installed().previous;
+  const auto [instruction, writes] = interrupted_at(static_cast<ucontext_t*>(context)->uc_mcontext);
+  const bool from_an_access = info->si_code > 0;
+  if (from_an_access && installed().handler({reinterpret_cast<uint64_t>(info->si_addr), writes,
+                                             callers_from(instruction)})) {
+    return;
+  }
+  // An access faults again on return, but a signal that was sent must be sent again.
+  sigaction(signal, &previous, nullptr);
+  if (!from_an_access) std::raise(signal);
+}
+
+}  // namespace
+
+void catch_host_faults(std::function<bool(const HostAccess&)> handler) {
+  installed().handler = std::move(handler);
+  callers_from(0);  // the first backtrace loads a library, which a signal handler should not
+  struct sigaction action{};
+  action.sa_sigaction = on_segv;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, &installed().previous);
+}
+
+}  // namespace cuemu::checks

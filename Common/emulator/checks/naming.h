@@ -1,0 +1,43 @@
+// How messages speak of threads, calls and pieces of memory.
+#pragma once
+
+#include <string>
+
+#include "device/observer.h"
+#include "report/finding.h"
+
+namespace cuemu::checks {
+
+// Null unless the operation is a kernel.
+inline const exec::Launch* launch_of(const device::Operation& operation) {
+  return std::get_if<exec::Launch>(&operation.work);
+}
+
+// The same site or access, by these lanes only.
+inline exec::Site blaming(exec::Site site, exec::Mask lanes) {
+  site.lanes = lanes;
+  return site;
+}
+inline exec::Access blaming(exec::Access access, unsigned lane) {
+  access.site.lanes = exec::Mask{1} << lane;
+  return access;
+}
+
+// A finding on the learner's line, blamed on the site's first lane. Notes name the lines that
+// called that one.
+report::Finding finding_at(const exec::Launch& launch, const exec::Site& site, report::Kind kind,
+                           std::string message, report::Advice advice);
+
+std::string_view access_to(exec::Action action);  // "read of", "write to", "atomic update of"
+// "element 1000 of 1000", taking each access to be of one element.
+std::string element(int64_t offset, size_t access_size, size_t object_size);
+std::string shared_name(const std::string& variable);
+
+// Which of the kernel's arguments, counted from 1, points into the allocation; or 0.
+size_t argument_into(const exec::Launch& launch, const memory::Allocation& allocation);
+
+// What the ledger knows the accessed object by.
+std::string subject_of(const memory::Allocation& allocation);
+std::string subject_of(const exec::Launch& launch, const exec::Access& access);
+
+}  // namespace cuemu::checks

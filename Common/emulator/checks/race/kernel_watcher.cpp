@@ -1,0 +1,255 @@
+#include "checks/race/kernel_watcher.h"
+
+#include "checks/naming.h"
+
+namespace cuemu::checks {
+namespace {
+
+using exec::Access;
+using exec::Action;
+using exec::EachLane;
+using exec::kWarpSize;
+
+constexpr size_t kMostDeferredLoads = 4096;
+
+// The wider the gulf between two threads, the more it takes to order them.
+int distance(const Stamp& a, const Stamp& b) {
+  if (a.task != b.task) return 3;
+  if (a.block != b.block) return 2;
+  return a.thread / kWarpSize != b.thread / kWarpSize ? 1 : 0;
+}
+
+}  // namespace
+
+inline bool KernelWatcher::plainly_ordered(const Stamp& earlier, const Stamp& later,
+                                           const BlockOrder& order) const {
+  if (earlier.task != task_) return detector_.history_.ordered(earlier.task, task_);
+  return earlier.block == later.block && order.met_since(earlier, later.thread);
+}
+
+inline void KernelWatcher::remember(Shadow::Cell cell, Slot latest_slot, Slot other_slot,
+                                    const Stamp& stamp, const BlockOrder& order) const {
+  const Stamp* const latest = cell[latest_slot];
+  if (latest != nullptr && !plainly_ordered(*latest, stamp, order)) {
+    const Stamp* const other = cell[other_slot];
+    if (other == nullptr || distance(*latest, stamp) >= distance(*other, stamp) ||
+        plainly_ordered(*other, stamp, order)) {
+      cell.set(other_slot, *latest);
+    }
+  }
+  cell.set(latest_slot, stamp);
+}
+
+// Takes one warp's access through the shadow memory, lane by lane.
+class KernelWatcher::Examiner {
+ public:
+  Examiner(KernelWatcher& watcher, const Access& access, const Stamp& stamp, BlockOrder& order)
+      : watcher_(watcher),
+        sites_(watcher.detector_.sites_),
+        access_(access),
+        site_(sites_[stamp.site]),
+        order_(order),
+        stamp_(stamp) {}
+
+  void run(Shadow& shadow, uint64_t base) {
+    if (site_.strong) {
+      each_lane(base, [&](uint64_t address) { strong_access(shadow, address); });
+    } else if (site_.writes()) {
+      each_lane(base, [&](uint64_t address) {
+        shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) { store(cell); });
+      });
+    } else {
+      each_lane(base, [&](uint64_t address) {
+        shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) { load(cell); });
+      });
+    }
+  }
+
+ private:
+  template <class Visit>
+  void each_lane(uint64_t base, Visit visit) {
+    for (const unsigned lane : EachLane(access_.site.lanes)) {
+      stamp_.thread = access_.site.warp * kWarpSize + lane;
+      visit(base + access_.offsets[lane]);
+    }
+  }
+
+  unsigned lane() const { return stamp_.thread % kWarpSize; }
+  // Many threads may store the same value: the result does not depend on their order.
+  bool repeats_value() const {
+    return site_.action == Action::Store && (access_.unchanged >> lane() & 1) != 0;
+  }
+
+  void load(Shadow::Cell cell) {
+    const Stamp* const store = cell[Slot::Store];
+    if (store != nullptr && sites_[store->site].in_flight) {
+      watcher_.report(access_, stamp_, *store);
+    } else {
+      check(store);
+    }
+    check(cell[Slot::Update]);
+    check(cell[Slot::OtherUpdate]);
+    watcher_.remember(cell, Slot::Load, Slot::OtherLoad, stamp_, order_);
+  }
+
+  void check_write(Shadow::Cell cell) {
+    check(cell[Slot::Load]);
+    check(cell[Slot::OtherLoad]);
+    if (repeats_value()) return;
+    check(cell[Slot::Store]);
+    check(cell[Slot::Update]);
+    check(cell[Slot::OtherUpdate]);
+  }
+
+  void store(Shadow::Cell cell) {
+    check_write(cell);
+    cell.set(Slot::Store, stamp_);
+    for (const Slot slot : {Slot::Load, Slot::OtherLoad, Slot::Update, Slot::OtherUpdate}) {
+      if (cell[slot] != nullptr) cell.set(slot, {});
+    }
+  }
+
+  void strong_access(Shadow& shadow, uint64_t address) {
+    if (site_.listens) order_.read_flag(stamp_.thread, address, site_);
+    stamp_.time = order_.now();
+    shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) {
+      if (site_.polls) listen_to_other_kernels(cell);
+      if (site_.writes()) {
+        check_write(cell);
+        watcher_.remember(cell, Slot::Update, Slot::OtherUpdate, stamp_, order_);
+      } else if (site_.polls || !was_polled(cell)) {
+        load(cell);
+      }
+    });
+    if (site_.writes()) order_.write_flag(stamp_.thread, address, site_);
+  }
+
+  // As in `while (*slot == 0); return *slot;`, where the value is its own flag.
+  bool was_polled(Shadow::Cell cell) const {
+    const Stamp* const latest = cell[Slot::Load];
+    return latest != nullptr && latest->task == stamp_.task && sites_[latest->site].polls;
+  }
+
+  void listen_to_other_kernels(Shadow::Cell cell) {
+    History& history = watcher_.detector_.history_;
+    for (const Stamp* const update : {cell[Slot::Update], cell[Slot::OtherUpdate]}) {
+      if (update != nullptr && !history.ordered(update->task, stamp_.task)) {
+        history.hand_over(update->task, stamp_.task);
+      }
+    }
+  }
+
+  void check(const Stamp* earlier) {
+    if (earlier != nullptr && !watcher_.plainly_ordered(*earlier, stamp_, order_))
+      suspect(*earlier);
+  }
+
+  [[gnu::noinline]] void suspect(const Stamp& earlier) {
+    const bool same_grid = earlier.task == stamp_.task;
+    if (!can_race(site_, sites_[earlier.site], same_grid && earlier.block == stamp_.block) ||
+        watcher_.detector_.reporter_.dealt_with(stamp_, earlier) ||
+        (same_grid && order_.heard_of(earlier, stamp_.thread))) {
+      return;
+    }
+    watcher_.report(access_, stamp_, earlier);
+  }
+
+  KernelWatcher& watcher_;
+  const AccessSites& sites_;
+  const Access& access_;
+  const AccessSite& site_;
+  BlockOrder& order_;
+  Stamp stamp_;
+};
+
+void KernelWatcher::on_access(const Access& access) {
+  Block& block = blocks_[access.site.block];
+  const Stamp stamp{task_, static_cast<uint32_t>(access.site.block), block.order.now(),
+                    detector_.sites_.identify(*launch_.kernel, access),
+                    access.site.warp * kWarpSize};
+  polls_ |= detector_.sites_[stamp.site].polls;
+  if (access.shared != nullptr) {
+    on_shared_access(access, stamp, block);
+  } else {
+    on_global_access(access, stamp, block);
+  }
+}
+
+void KernelWatcher::on_shared_access(const Access& access, const Stamp& stamp, Block& block) {
+  const AccessSite& site = detector_.sites_[stamp.site];
+  Variable& variable = block.variables[access.shared->offset];
+  const bool quiet =
+      variable.written_at < block.order.last_barrier() && !variable.copied_asynchronously;
+  if (quiet && !site.writes() && !site.strong && variable.deferred.size() < kMostDeferredLoads) {
+    variable.deferred.emplace_back(stamp, access);
+    return;
+  }
+  record_deferred(variable, access.shared->offset, block);
+  Examiner(*this, access, stamp, block.order).run(block.shared, access.shared->offset);
+  if (site.writes()) variable.written_at = block.order.now();
+  variable.copied_asynchronously |= access.in_flight;
+}
+
+void KernelWatcher::record_deferred(Variable& variable, uint32_t offset, Block& block) {
+  for (const DeferredLoad& load : variable.deferred) {
+    Stamp stamp = load.stamp;
+    for (const unsigned lane : EachLane(load.lanes)) {
+      stamp.thread = load.stamp.thread + lane;
+      block.shared.each_cell(offset + load.offsets[lane], load.size, [&](Shadow::Cell cell) {
+        remember(cell, Slot::Load, Slot::OtherLoad, stamp, block.order);
+      });
+    }
+  }
+  variable.deferred.clear();
+}
+
+void KernelWatcher::on_global_access(const Access& access, const Stamp& stamp, Block& block) {
+  const uint64_t base = access.allocation->address;
+  Footprint& footprint = detector_.footprints_[access.allocation->id];
+  for (const BulkAccess& bulk : footprint.unordered_with(task_, detector_.history_)) {
+    if (access.action == Action::Load && bulk.stamp.site == AccessSites::kBulkRead) continue;
+    Stamp lane_stamp = stamp;
+    for (const unsigned lane : EachLane(access.site.lanes)) {
+      const uint64_t address = base + access.offsets[lane];
+      lane_stamp.thread = stamp.thread + lane;
+      if (bulk.overlap(address, address + access.size)) report(access, lane_stamp, bulk.stamp);
+    }
+  }
+  Examiner(*this, access, stamp, block.order).run(footprint.shadow(), base);
+}
+
+void KernelWatcher::report(const Access& access, const Stamp& stamp, const Stamp& other) {
+  if (detector_.reporter_.dealt_with(stamp, other)) return;
+  const Access by_lane = blaming(access, stamp.thread % kWarpSize);
+  detector_.reporter_.report({stamp, other, detector_.allocations_.name(by_lane, launch_),
+                              subject_of(launch_, access), polls_});
+}
+
+void KernelWatcher::on_exit(const exec::Site& site) {
+  blocks_[site.block].order.exit(site.warp, site.lanes);
+}
+
+void KernelWatcher::on_fence(const exec::Site& site, exec::Scope scope) {
+  blocks_[site.block].order.fence(site.warp, site.lanes, scope);
+}
+
+void KernelWatcher::on_warp_sync(const exec::WarpSync& sync) {
+  blocks_[sync.site.block].order.sync_warp(sync.site.warp, sync.site.lanes, sync.orders_memory);
+}
+
+void KernelWatcher::on_barrier_arrive(const exec::Site& site, unsigned barrier, bool waits) {
+  if (!waits) blocks_[site.block].order.arrive_without_waiting(barrier, site.warp, site.lanes);
+}
+
+void KernelWatcher::on_barrier_release(uint64_t block_index, unsigned barrier,
+                                       std::span<const exec::Mask> arrived) {
+  Block& block = blocks_[block_index];
+  if (!block.order.release_barrier(barrier, arrived)) return;
+  for (auto& [offset, variable] : block.variables) variable.deferred.clear();
+}
+
+void KernelWatcher::on_heap_free(const exec::Site& /*site*/, const memory::Allocation& allocation) {
+  detector_.on_free(allocation);
+}
+
+}  // namespace cuemu::checks

@@ -1,0 +1,119 @@
+#include "checks/race/reporter.h"
+
+#include "checks/advice.h"
+#include "checks/code/value_flow.h"
+#include "checks/naming.h"
+#include "report/host_place.h"
+#include "report/wording.h"
+
+namespace cuemu::checks {
+namespace {
+
+using exec::Action;
+using report::cat;
+
+bool same_warp(const Stamp& a, const Stamp& b) {
+  return a.block == b.block && a.thread / exec::kWarpSize == b.thread / exec::kWarpSize;
+}
+
+// As `total += x` does, or two stores.
+bool update_one_element(const AccessSite& a, const AccessSite& b) {
+  if (a.action == Action::Atomic || b.action == Action::Atomic) return false;
+  if (a.code == b.code) return true;
+  const Body body = body_around(*a.kernel, *a.code.instruction);
+  return body.data() == body_around(*b.kernel, *b.code.instruction).data() &&
+         same_address(body, *a.code.instruction, *b.code.instruction);
+}
+
+}  // namespace
+
+uint64_t RaceReporter::key(const Stamp& a, const Stamp& b) {
+  const uint64_t low = std::min<SiteId>(a.site, b.site);
+  const uint64_t high = std::max<SiteId>(a.site, b.site);
+  return (high << 32 | low) << 1 | (a.task == b.task ? 1 : 0);
+}
+
+void RaceReporter::report(Race race) {
+  if (history_[race.other.task].by_host) std::swap(race.access, race.other);
+  const AccessSite& site = sites_[race.access.site];
+  const AccessSite& other_site = sites_[race.other.site];
+  // All copies share two sites, so it is left to the ledger to tell their races apart.
+  if (site.kernel != nullptr || other_site.kernel != nullptr) {
+    dealt_with_.insert(key(race.access, race.other));
+  }
+  if (is_accepted_idiom(site, other_site, race.access.task == race.other.task)) return;
+
+  const bool by_host = history_[race.access.task].by_host;
+  report::Finding finding{.kind = by_host ? report::Kind::Unsynchronized : report::Kind::Race,
+                          .place = place_of(race.access),
+                          .message = message(race),
+                          .culprit = culprit_of(race.access),
+                          .other = place_of(race.other),
+                          .advice = advice_for(race)};
+  const report::Culprit other = culprit_of(race.other);
+  finding.notes.push_back(
+      {finding.other, cat("the other side: ", deed(race.other), " by ",
+                          other.has_thread ? to_string(other) : task_name(race.other))});
+  ledger_.add(std::move(finding), std::move(race.subject));
+}
+
+report::Place RaceReporter::place_of(const Stamp& access) const {
+  const AccessSite& site = sites_[access.site];
+  if (site.kernel != nullptr) return report::place_of(site.code);
+  return report::host_place(history_[access.task].call.callers);
+}
+
+report::Culprit RaceReporter::culprit_of(const Stamp& access) const {
+  const Task& task = history_[access.task];
+  if (task.kernel == nullptr) return {};
+  return {task.kernel->name, true, task.grid.at(access.block), task.block.at(access.thread)};
+}
+
+std::string RaceReporter::task_name(const Stamp& access) const {
+  const Task& task = history_[access.task];
+  return cat(task.kernel != nullptr ? "kernel " + task.kernel->name : task.call.function, " in ",
+             task.stream);
+}
+
+std::string RaceReporter::deed(const Stamp& access) const {
+  const AccessSite& site = sites_[access.site];
+  if (site.in_flight) return "an unfinished asynchronous copy";
+  if (site.action == Action::Atomic) return "an atomic update";
+  return site.writes() ? "a write" : "a read";
+}
+
+std::string RaceReporter::message(const Race& race) const {
+  const auto& [access, other, target, subject, kernel_polls] = race;
+  const std::string what = cat(access_to(sites_[access.site].action), " ", target);
+  if (history_[access.task].by_host) {
+    return cat("the host's ", what, " does not wait for ", deed(other), " by ", task_name(other));
+  }
+  if (access.task != other.task) {
+    return cat(what, " by ", task_name(access), " races with ", deed(other), " by ",
+               task_name(other));
+  }
+  if (sites_[other.site].in_flight) return cat(what, " races with ", deed(other));
+  const std::string_view rival = same_warp(access, other)      ? "another lane of the same warp"
+                                 : access.block == other.block ? "another warp of the same block"
+                                                               : "another block";
+  return cat(what, " races with ", deed(other), " by ", rival);
+}
+
+report::Advice RaceReporter::advice_for(const Race& race) const {
+  const auto& [access, other, target, subject, kernel_polls] = race;
+  const AccessSite& site = sites_[access.site];
+  const AccessSite& other_site = sites_[other.site];
+  if (history_[access.task].by_host) return advice::kEarlyAccess;
+  if (access.task != other.task) return advice::kStreamRace;
+  if (other_site.in_flight) return advice::kCopyInFlight;
+  if (site.action == Action::Atomic && other_site.action == Action::Atomic)
+    return advice::kNarrowScope;
+  if (kernel_polls) return advice::kMissingFence;
+  if (update_one_element(site, other_site)) return advice::kLostUpdate;
+  if (access.block != other.block) return advice::kBlockRace;
+  const bool one_warp = history_[access.task].block.count() <= exec::kWarpSize;
+  return one_warp || (site.strong && same_warp(access, other)) ? advice::kLaneRace
+                                                               : advice::kWarpRace;
+}
+
+}  // namespace cuemu::checks

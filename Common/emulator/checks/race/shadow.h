@@ -1,0 +1,122 @@
+// Shadow memory: who last touched each piece of an object, and when.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+namespace cuemu::checks {
+
+using TaskId = uint32_t;  // see History; 0 is none
+using SiteId = uint32_t;  // see AccessSites
+
+// One access by one thread. A copy or the host has only a task and a site.
+struct Stamp {
+  TaskId task = 0;
+  uint32_t block = 0;
+  uint32_t time = 0;  // on the block's own clock
+  SiteId site : 22 = 0;
+  uint32_t thread : 10 = 0;
+};
+
+// Loads do not race with each other, nor do updates (atomics and volatile stores), so many of them
+// may be unordered. Two of each are kept: the latest, and the one most unlike it. A later access
+// that races with any of the many nearly always races with one of those.
+enum class Slot : uint8_t { Store, Load, OtherLoad, Update, OtherUpdate };
+
+// Room is taken a page and a slot at a time. A page has one cell for each piece as wide as the
+// narrowest access that it has seen.
+class Shadow {
+  static constexpr uint64_t kPageBytes = 1024;
+  static constexpr int kWidestShift = 4;
+
+  struct Page {
+    int shift = kWidestShift;  // a cell covers 1 << shift bytes
+    std::array<std::vector<Stamp>, 5> slots;
+
+    void split(int new_shift);
+  };
+
+ public:
+  class Cell {
+   public:
+    Cell(Page& page, size_t index) : page_(page), index_(index) {}
+
+    // Null if the slot is empty.
+    const Stamp* operator[](Slot slot) const {
+      const std::vector<Stamp>& stamps = stamps_in(slot);
+      return stamps.empty() || stamps[index_].task == 0 ? nullptr : &stamps[index_];
+    }
+    void set(Slot slot, const Stamp& stamp) {
+      std::vector<Stamp>& stamps = stamps_in(slot);
+      if (stamps.empty()) stamps.resize(kPageBytes >> page_.shift);
+      stamps[index_] = stamp;
+    }
+
+   private:
+    std::vector<Stamp>& stamps_in(Slot slot) const {
+      return page_.slots[static_cast<size_t>(slot)];
+    }
+
+    Page& page_;
+    size_t index_;
+  };
+
+  // Calls visit(Cell) for each cell of an access.
+  template <class Visit>
+  void each_cell(uint64_t address, unsigned size, Visit visit) {
+    const int shift = std::countr_zero(address | size | 1U << kWidestShift);
+    for (const uint64_t end = address + size; address < end;) {
+      Page& page = page_at(address / kPageBytes);
+      if (page.shift > shift) page.split(shift);
+      visit(Cell(page, address % kPageBytes >> page.shift));
+      address += uint64_t{1} << page.shift;
+    }
+  }
+
+  // Calls visit(stamp, address, size) for each access recorded in a range.
+  template <class Visit>
+  void each_stamp(uint64_t begin, uint64_t end, Visit visit) const {
+    if (pages_.empty()) return;
+    for (uint64_t start = begin - begin % kPageBytes; start < end; start += kPageBytes) {
+      const auto found = pages_.find(start / kPageBytes);
+      if (found == pages_.end()) continue;
+      const Page& page = found->second;
+      const size_t first = (std::max(begin, start) - start) >> page.shift;
+      const size_t last = (std::min(end, start + kPageBytes) - 1 - start) >> page.shift;
+      for (const std::vector<Stamp>& stamps : page.slots) {
+        for (size_t i = first; i <= last && i < stamps.size(); ++i) {
+          if (stamps[i].task != 0) visit(stamps[i], start + (i << page.shift), 1U << page.shift);
+        }
+      }
+    }
+  }
+
+ private:
+  Page& page_at(uint64_t number) {
+    if (number != latest_number_) {
+      latest_ = &pages_[number];
+      latest_number_ = number;
+    }
+    return *latest_;
+  }
+
+  std::unordered_map<uint64_t, Page> pages_;
+  uint64_t latest_number_ = UINT64_MAX;
+  Page* latest_ = nullptr;
+};
+
+inline void Shadow::Page::split(int new_shift) {
+  for (std::vector<Stamp>& stamps : slots) {
+    if (stamps.empty()) continue;
+    std::vector<Stamp> finer(kPageBytes >> new_shift);
+    for (size_t i = 0; i < finer.size(); ++i) finer[i] = stamps[i >> (shift - new_shift)];
+    stamps = std::move(finer);
+  }
+  shift = new_shift;
+}
+
+}  // namespace cuemu::checks

@@ -1,0 +1,58 @@
+// The memory instructions that have run, and which pairs of them can race.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <vector>
+
+#include "checks/race/shadow.h"
+#include "exec/program.h"
+#include "report/place.h"
+
+namespace cuemu::checks {
+
+struct AccessSite {
+  exec::CodePoint code{};
+  const exec::Kernel* kernel = nullptr;  // null for a copy or the host
+  exec::Action action = exec::Action::Load;
+  exec::Order order = exec::Order::Weak;
+  exec::Scope scope = exec::Scope::Device;
+  bool in_flight = false;  // a cp.async that has not landed
+  bool strong = false;     // atomic or volatile
+  bool listens = false;    // strong, and what it reads is used: it may be taking a hand-over
+  bool polls = false;      // and decides a condition: it reads a flag, not data
+
+  bool writes() const { return action != exec::Action::Load; }
+};
+
+class AccessSites {
+ public:
+  // What a copy, a memset or the host does.
+  static constexpr SiteId kBulkRead = 0;
+  static constexpr SiteId kBulkWrite = 1;
+
+  SiteId identify(const exec::Kernel& kernel, const exec::Access& access);
+  const AccessSite& operator[](SiteId id) const { return sites_[id]; }
+
+ private:
+  std::vector<AccessSite> sites_{{.action = exec::Action::Load}, {.action = exec::Action::Store}};
+  // One instruction can load, begin a store and finish it: an id for each, or 0.
+  std::unordered_map<exec::CodePoint, std::array<SiteId, 4>, report::CodePointHash> ids_;
+};
+
+// Whether two accesses to one place, at least one of them a write, race if nothing orders them.
+inline bool can_race(const AccessSite& a, const AccessSite& b, bool same_block) {
+  if (!a.strong || !b.strong) return true;
+  if (!same_block && std::min(a.scope, b.scope) == exec::Scope::Block) return true;
+  // Volatile is enough for a flag. For data it only hides the missing barrier or fence.
+  const auto reads_data_of = [](const AccessSite& load, const AccessSite& store) {
+    return load.order == exec::Order::Volatile && !load.writes() && !load.polls &&
+           store.order == exec::Order::Volatile;
+  };
+  return reads_data_of(a, b) || reads_data_of(b, a);
+}
+
+// Races that working code relies on. This looks at the code, so it is slow.
+bool is_accepted_idiom(const AccessSite& a, const AccessSite& b, bool same_task);
+
+}  // namespace cuemu::checks

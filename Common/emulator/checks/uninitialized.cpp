@@ -1,0 +1,190 @@
+#include "checks/uninitialized.h"
+
+#include <algorithm>
+#include <map>
+
+#include "checks/advice.h"
+#include "checks/code/value_flow.h"
+#include "checks/naming.h"
+#include "checks/per_block.h"
+#include "report/host_place.h"
+#include "report/wording.h"
+
+namespace cuemu::checks {
+namespace {
+
+using exec::Access;
+using exec::Action;
+using report::cat;
+
+// When a part of a load may be unwritten without harm.
+enum class Excuse : uint8_t { Never, IfPadding, Always };
+
+// A load is a vector of one to four parts, and each goes its own way.
+struct Reading {
+  bool by_library = false;
+  std::vector<Excuse> parts;
+  bool reported = false;
+};
+
+Reading study(const exec::Kernel& kernel, const Access& access) {
+  const exec::CodePoint code = access.site.code;
+  const ptx::Instruction& load = *code.instruction;
+  Reading reading{report::is_library_code(code) || is_wholly_library(kernel, code), {}};
+  if (load.opcode() != "ld") {
+    reading.parts = {mentions(load, ".exch") ? Excuse::Always : Excuse::Never};
+    return reading;
+  }
+  const Body body = body_around(kernel, load);
+  const size_t parts = std::max<size_t>(load.operands.front().parts.size(), 1);
+  const bool of_struct = parts > 1 || access.size == 1 || loads_part_of_struct(body, load);
+  for (size_t part = 0; part < parts; ++part) {
+    // A compiler widens a load over parts that it does not need, and hoists one out of a condition.
+    const Uses uses = uses_of(body, load, part);
+    const Excuse if_copied = of_struct ? Excuse::IfPadding : Excuse::Never;
+    reading.parts.push_back(uses.computed ? Excuse::Never
+                            : uses.copied ? if_copied
+                                          : Excuse::Always);
+  }
+  return reading;
+}
+
+bool lies_beside_data(const WrittenBytes& written, size_t offset) {
+  constexpr size_t kWidestPadding = 16;
+  const size_t begin = offset - std::min(offset, kWidestPadding);
+  return written.any(begin, std::min(offset + kWidestPadding, written.size()) - begin);
+}
+
+// A part with some written bytes is a field and its padding.
+bool is_excused(const Reading& reading, const WrittenBytes& written, size_t offset, size_t size) {
+  const size_t part_size = size / reading.parts.size();
+  for (const Excuse excuse : reading.parts) {
+    const bool harmless = excuse == Excuse::Always || written.any(offset, part_size) ||
+                          (excuse == Excuse::IfPadding && lies_beside_data(written, offset));
+    if (!harmless) return false;
+    offset += part_size;
+  }
+  return true;
+}
+
+template <class Visit>
+void each_row(const device::Extent& extent, Visit visit) {
+  for (size_t z = 0; z < extent.depth; ++z) {
+    for (size_t y = 0; y < extent.height; ++y) visit(y, z);
+  }
+}
+
+size_t row_offset(const device::Region& region, size_t y, size_t z) {
+  return region.row(y, z) - region.allocation->address;
+}
+
+}  // namespace
+
+class UninitializedCheck::Watcher final : public exec::Observer {
+ public:
+  Watcher(UninitializedCheck& check, const exec::Launch& launch) : check_(check), launch_(launch) {}
+
+  void on_block_begin(uint64_t block) override { shared_.begin(block); }
+  void on_block_end(uint64_t block) override { shared_.end(block); }
+  void on_heap_free(const exec::Site& /*site*/, const memory::Allocation& allocation) override {
+    check_.on_free(allocation);
+  }
+
+  void on_access(const Access& access) override {
+    WrittenBytes* const written =
+        access.shared != nullptr ? &written_in_block(access) : check_.written(access.allocation);
+    if (written == nullptr || written->complete() || access.in_flight) return;
+    for (const unsigned lane : exec::EachLane(access.site.lanes)) {
+      const size_t offset = access.offsets[lane];
+      if (access.action != Action::Store && !written->all(offset, access.size)) {
+        judge(blaming(access, lane), *written, offset);
+      }
+      if (access.action != Action::Load) written->mark(offset, access.size);
+    }
+  }
+
+ private:
+  WrittenBytes& written_in_block(const Access& access) {
+    auto& variables = shared_[access.site.block];
+    return variables.try_emplace(access.shared->offset, access.shared->size).first->second;
+  }
+
+  void judge(const Access& access, const WrittenBytes& written, size_t offset) {
+    const auto [entry, is_new] = readings_.try_emplace(access.site.code);
+    Reading& reading = entry->second;
+    if (is_new) reading = study(*launch_.kernel, access);
+    const bool shared = access.shared != nullptr;
+    // CUB reads whole tiles on purpose, and discards what lies past the end of the data.
+    if (reading.reported || (reading.by_library && (shared || !written.untouched()))) return;
+    if (is_excused(reading, written, offset, access.size)) return;
+
+    reading.reported = true;
+    report::Finding finding =
+        finding_at(launch_, access.site, report::Kind::Uninitialized,
+                   cat(access_to(access.action), " ", check_.allocations_.name(access, launch_),
+                       ", which nothing has written"),
+                   shared ? advice::kUnwrittenShared : advice::kUnwrittenGlobal);
+    if (!shared) check_.allocations_.add_history(finding, *access.allocation);
+    check_.ledger_.add(std::move(finding), subject_of(launch_, access));
+  }
+
+  UninitializedCheck& check_;
+  const exec::Launch& launch_;
+  PerBlock<std::map<uint32_t, WrittenBytes>> shared_;  // by the variable's offset
+  std::map<exec::CodePoint, Reading> readings_;
+};
+
+std::unique_ptr<exec::Observer> UninitializedCheck::watch(const exec::Launch& launch) {
+  kernel_has_run_ = true;
+  return std::make_unique<Watcher>(*this, launch);
+}
+
+WrittenBytes* UninitializedCheck::written(const memory::Allocation* allocation) {
+  const bool followed = allocation != nullptr && (allocation->kind == memory::Kind::Device ||
+                                                  allocation->kind == memory::Kind::Heap);
+  return followed ? &written_.try_emplace(allocation->id, allocation->size).first->second : nullptr;
+}
+
+void UninitializedCheck::on_transfer(const device::Operation& operation) {
+  if (const auto* const copy = std::get_if<device::Copy>(&operation.work))
+    on_copy(*copy, operation.call);
+  if (const auto* const fill = std::get_if<device::Fill>(&operation.work)) on_fill(*fill);
+}
+
+void UninitializedCheck::on_fill(const device::Fill& fill) {
+  WrittenBytes* const to = written(fill.to.allocation.get());
+  if (to == nullptr) return;
+  each_row(fill.extent,
+           [&](size_t y, size_t z) { to->mark(row_offset(fill.to, y, z), fill.extent.width); });
+}
+
+void UninitializedCheck::on_copy(const device::Copy& copy, const device::Call& call) {
+  WrittenBytes* const to = written(copy.to.allocation.get());
+  const WrittenBytes* const from = written(copy.from.allocation.get());
+  if (from == nullptr) {
+    on_fill({copy.to, copy.extent});
+  } else if (to == nullptr) {
+    if (from->untouched()) check_download(copy, call);
+  } else {
+    each_row(copy.extent, [&](size_t y, size_t z) {
+      to->mark_like(row_offset(copy.to, y, z), *from, row_offset(copy.from, y, z),
+                    copy.extent.width);
+    });
+  }
+}
+
+// Only a warning, as a program that times copies has no use for their contents.
+void UninitializedCheck::check_download(const device::Copy& copy, const device::Call& call) {
+  if (!kernel_has_run_ || ledger_.has_errors()) return;
+  const memory::Allocation& source = *copy.from.allocation;
+  report::Finding finding{.kind = report::Kind::Uninitialized,
+                          .severity = report::Severity::Warning,
+                          .place = report::host_place(call.callers),
+                          .message = cat(call.function, " reads ", allocations_.name(source),
+                                         ", which nothing has written"),
+                          .advice = advice::kUnwrittenResult};
+  allocations_.add_history(finding, source);
+  ledger_.add(std::move(finding), subject_of(source));
+}
+
+}  // namespace cuemu::checks

@@ -1,0 +1,17 @@
+// What the hardware's rules make one request cost.
+#pragma once
+
+#include "report/counts.h"
+
+namespace cuemu::profile {
+
+// The 32-byte sectors of global memory that the request touches.
+unsigned sectors(const report::Request& request);
+
+// The extra turns that shared memory takes because lanes want different words of one bank.
+unsigned bank_conflicts(const report::Request& request);
+
+// Constant memory serves one address a turn.
+unsigned different_addresses(const report::Request& request);
+
+}  // namespace cuemu::profile

@@ -1,0 +1,122 @@
+#include "profile/profiler.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "profile/cost.h"
+
+namespace cuemu::profile {
+namespace {
+
+using exec::Action;
+using ptx::Space;
+using report::Counts;
+using report::Request;
+
+constexpr size_t kExamplesForALine = 4;
+
+Space space_of(const exec::Access& access) {
+  if (access.shared != nullptr) return Space::Shared;
+  return access.allocation->kind == memory::Kind::Constant ? Space::Const : Space::Global;
+}
+
+unsigned cost_of(const Request& request) {
+  if (request.space == Space::Shared) return bank_conflicts(request);
+  return request.space == Space::Const ? different_addresses(request) : sectors(request);
+}
+
+void count(const Request& request, Counts& counts) {
+  const uint64_t lanes = std::popcount(request.lanes);
+  const bool shared = request.space == Space::Shared;
+  const bool load = request.action == Action::Load;
+  if (request.action == Action::Atomic) {
+    (shared ? counts.shared_atomics : counts.global_atomics) += lanes;
+  } else if (request.space == Space::Const) {
+    ++counts.constant_requests;
+    counts.constant_addresses += request.cost;
+  } else if (shared) {
+    ++(load ? counts.shared_load_requests : counts.shared_store_requests);
+    (load ? counts.shared_load_conflicts : counts.shared_store_conflicts) += request.cost;
+  } else {
+    ++(load ? counts.global_load_requests : counts.global_store_requests);
+    (load ? counts.global_load_sectors : counts.global_store_sectors) += request.cost;
+    (load ? counts.global_load_bytes : counts.global_store_bytes) += lanes * request.size;
+  }
+}
+
+// An unrolled loop repeats an access, and one picture is enough for all of its copies.
+bool look_alike(const Request& a, const Request& b) {
+  return a.space == b.space && a.action == b.action && a.size == b.size && a.cost == b.cost;
+}
+
+void add_example(std::vector<Request>& examples, const Request& request) {
+  const auto alike = [&](const Request& example) { return look_alike(example, request); };
+  if (request.lanes == 0 || std::ranges::any_of(examples, alike)) return;
+  examples.push_back(request);
+  if (examples.size() > kExamplesForALine) {
+    examples.erase(std::ranges::min_element(examples, {}, &Request::cost));
+  }
+}
+
+}  // namespace
+
+void Profiler::on_access(const exec::Access& access) {
+  if (!access.same_request) {
+    count_open_request();
+    // A cp.async is counted once, as it lands.
+    if (access.in_flight) return;
+    open_tally_ = &tallies_[access.site.code];
+    open_request_.space = space_of(access);
+    open_request_.action = access.action;
+    open_request_.size = access.size;
+    open_request_.lanes = 0;
+  }
+  const uint64_t base =
+      access.shared != nullptr ? access.shared->offset : access.allocation->address;
+  open_request_.lanes |= access.site.lanes;
+  for (const unsigned lane : exec::EachLane(access.site.lanes)) {
+    open_request_.addresses[lane] = base + access.offsets[lane];
+  }
+}
+
+void Profiler::count_open_request() {
+  if (open_tally_ == nullptr) return;
+  open_request_.cost = cost_of(open_request_);
+  count(open_request_, open_tally_->counts);
+  const auto rank = [](const Request& request) {
+    return std::pair(request.cost, std::popcount(request.lanes));
+  };
+  if (rank(open_request_) > rank(open_tally_->costliest)) open_tally_->costliest = open_request_;
+  open_tally_ = nullptr;
+}
+
+void Profiler::on_instruction(const exec::Executed& executed) {
+  Counts& counts = tallies_[executed.site.code].counts;
+  ++counts.instructions;
+  counts.active_lanes += std::popcount(executed.site.lanes);
+  counts.flops += uint64_t{executed.flops} * std::popcount(executed.enabled);
+  if (executed.is_branch) {
+    ++counts.branches;
+    if (executed.enabled != 0 && executed.enabled != executed.site.lanes)
+      ++counts.divergent_branches;
+  }
+}
+
+report::KernelProfile Profiler::summarise() {
+  count_open_request();
+  std::multimap<unsigned, const decltype(tallies_)::value_type*> in_program_order;
+  for (const auto& entry : tallies_)
+    in_program_order.emplace(entry.first.instruction->ptx_line, &entry);
+
+  report::KernelProfile profile{kernel_, launches_, {}, {}};
+  for (const auto& [ptx_line, entry] : in_program_order) {
+    const auto& [code, tally] = *entry;
+    report::LineProfile& line = profile.lines[report::place_of(code)];
+    profile.total += tally.counts;
+    line.counts += tally.counts;
+    add_example(line.examples, tally.costliest);
+  }
+  return profile;
+}
+
+}  // namespace cuemu::profile

@@ -1,0 +1,42 @@
+// Counts what a kernel does, instruction by instruction.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "exec/observer.h"
+#include "report/counts.h"
+
+namespace cuemu::profile {
+
+// Watches the launches of one kernel. They may overlap, as it keeps nothing about any one of them.
+class Profiler final : public exec::Observer {
+ public:
+  explicit Profiler(std::string kernel) : kernel_(std::move(kernel)) {}
+
+  void count_launch() { ++launches_; }
+  report::KernelProfile summarise();
+
+  void on_access(const exec::Access& access) override;
+  bool wants_instructions() const override { return true; }
+  void on_instruction(const exec::Executed& executed) override;
+
+ private:
+  struct Tally {
+    report::Counts counts;
+    report::Request costliest;
+  };
+
+  void count_open_request();
+
+  std::string kernel_;
+  uint64_t launches_ = 0;
+  std::unordered_map<exec::CodePoint, Tally, report::CodePointHash> tallies_;
+
+  // A request whose lanes lie in several objects arrives in pieces, so it is counted when the next
+  // one begins.
+  report::Request open_request_;
+  Tally* open_tally_ = nullptr;
+};
+
+}  // namespace cuemu::profile

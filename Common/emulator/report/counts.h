@@ -1,0 +1,105 @@
+// What the profiler counted, for each kernel and each of its lines.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "exec/observer.h"
+#include "report/place.h"
+
+namespace cuemu::report {
+
+inline constexpr unsigned kSectorBytes = 32;
+inline constexpr unsigned kBanks = 32;
+inline constexpr unsigned kBankBytes = 4;
+
+struct Counts {
+  uint64_t global_load_requests = 0;
+  uint64_t global_load_sectors = 0;
+  uint64_t global_store_requests = 0;
+  uint64_t global_store_sectors = 0;
+  uint64_t shared_load_conflicts = 0;
+  uint64_t shared_store_conflicts = 0;
+  uint64_t shared_load_requests = 0;
+  uint64_t shared_store_requests = 0;
+  uint64_t global_load_bytes = 0;
+  uint64_t global_store_bytes = 0;
+  uint64_t global_atomics = 0;  // one for each lane
+  uint64_t shared_atomics = 0;
+  uint64_t constant_requests = 0;
+  uint64_t constant_addresses = 0;
+  uint64_t branches = 0;
+  uint64_t divergent_branches = 0;
+  uint64_t instructions = 0;  // one for each warp
+  uint64_t active_lanes = 0;  // summed over the instructions
+  uint64_t flops = 0;
+
+  Counts& operator+=(const Counts& more);
+
+  uint64_t global_requests() const { return global_load_requests + global_store_requests; }
+  uint64_t global_sectors() const { return global_load_sectors + global_store_sectors; }
+  uint64_t global_bytes() const { return global_load_bytes + global_store_bytes; }
+  uint64_t shared_requests() const { return shared_load_requests + shared_store_requests; }
+  uint64_t conflicts() const { return shared_load_conflicts + shared_store_conflicts; }
+};
+
+struct Counter {
+  std::string_view name;
+  uint64_t Counts::* value;
+};
+inline constexpr std::array kCounters{
+    Counter{"global_load_requests", &Counts::global_load_requests},
+    Counter{"global_load_sectors", &Counts::global_load_sectors},
+    Counter{"global_store_requests", &Counts::global_store_requests},
+    Counter{"global_store_sectors", &Counts::global_store_sectors},
+    Counter{"shared_load_conflicts", &Counts::shared_load_conflicts},
+    Counter{"shared_store_conflicts", &Counts::shared_store_conflicts},
+    Counter{"shared_load_requests", &Counts::shared_load_requests},
+    Counter{"shared_store_requests", &Counts::shared_store_requests},
+    Counter{"global_load_bytes", &Counts::global_load_bytes},
+    Counter{"global_store_bytes", &Counts::global_store_bytes},
+    Counter{"global_atomics", &Counts::global_atomics},
+    Counter{"shared_atomics", &Counts::shared_atomics},
+    Counter{"constant_requests", &Counts::constant_requests},
+    Counter{"constant_addresses", &Counts::constant_addresses},
+    Counter{"branches", &Counts::branches},
+    Counter{"divergent_branches", &Counts::divergent_branches},
+    Counter{"instructions", &Counts::instructions},
+    Counter{"active_lanes", &Counts::active_lanes},
+    Counter{"flops", &Counts::flops},
+};
+static_assert(sizeof(Counts) == kCounters.size() * sizeof(uint64_t));
+
+inline Counts& Counts::operator+=(const Counts& more) {
+  for (const Counter& counter : kCounters) this->*counter.value += more.*counter.value;
+  return *this;
+}
+
+// One warp's execution of one memory instruction.
+struct Request {
+  ptx::Space space = ptx::Space::Global;
+  exec::Action action = exec::Action::Load;
+  unsigned size = 0;  // bytes for each lane
+  exec::Mask lanes = 0;
+  std::array<uint64_t, exec::kWarpSize> addresses{};
+  unsigned cost = 0;  // sectors, bank conflicts or different constant addresses
+};
+
+struct LineProfile {
+  Counts counts;
+  std::vector<Request> examples;  // the costliest request of each of the line's accesses
+};
+
+// All the launches of one kernel.
+struct KernelProfile {
+  std::string name;
+  uint64_t launches = 0;
+  Counts total;
+  std::map<Place, LineProfile> lines;
+};
+
+}  // namespace cuemu::report

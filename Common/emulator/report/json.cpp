@@ -1,0 +1,115 @@
+#include "report/report.h"
+#include "report/wording.h"
+
+namespace cuemu::report {
+namespace {
+
+constexpr int kFormatVersion = 1;
+
+// Each is the JSON text of one element of an array, or one member of an object.
+using Items = std::vector<std::string>;
+
+std::string quoted(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c >= 0 && c < ' ') {
+      json += "\\u" + hex(0x10000 + c).substr(3);
+      continue;
+    }
+    if (c == '"' || c == '\\') json += '\\';
+    json += c;
+  }
+  return json + '"';
+}
+
+std::string enclose(char open, const Items& items, char close) {
+  std::string json(1, open);
+  for (const std::string& item : items) {
+    json += &item == items.data() ? "\n  " : ",\n  ";
+    for (const char c : item)
+      json += c == '\n' ? std::string_view("\n  ") : std::string_view(&c, 1);
+  }
+  if (!items.empty()) json += '\n';
+  return json + close;
+}
+
+std::string object(const Items& members) { return enclose('{', members, '}'); }
+std::string array(const Items& elements) { return enclose('[', elements, ']'); }
+std::string member(std::string_view name, const std::string& json) {
+  return cat(quoted(name), ": ", json);
+}
+
+std::string triple(exec::Dim3 index) {
+  return cat("[", index.x, ", ", index.y, ", ", index.z, "]");
+}
+
+void add_place(Items& members, const Place& place, const std::string& prefix = "") {
+  members.push_back(member(prefix + "file", quoted(place.file)));
+  members.push_back(member(prefix + "line", cat(place.line)));
+}
+
+void add_counts(Items& members, const Counts& counts) {
+  for (const Counter& counter : kCounters) {
+    members.push_back(member(counter.name, cat(counts.*counter.value)));
+  }
+}
+
+std::string describe(const Note& note) {
+  Items members;
+  add_place(members, note.place);
+  members.push_back(member("message", quoted(note.text)));
+  return object(members);
+}
+
+std::string describe(const Finding& finding) {
+  Items members{member("kind", quoted(name_of(finding.kind))),
+                member("severity", quoted(name_of(finding.severity)))};
+  add_place(members, finding.place);
+  if (finding.kind == Kind::Race || finding.other.known())
+    add_place(members, finding.other, "other_");
+  members.push_back(member("message", quoted(finding.message)));
+  const Culprit& culprit = finding.culprit;
+  if (!culprit.kernel.empty()) members.push_back(member("kernel", quoted(culprit.kernel)));
+  if (culprit.has_thread) {
+    members.push_back(member("block", triple(culprit.block)));
+    members.push_back(member("thread", triple(culprit.thread)));
+  }
+  Items notes;
+  for (const Note& note : finding.notes) notes.push_back(describe(note));
+  members.push_back(member("notes", array(notes)));
+  members.push_back(member("remedy", quoted(finding.advice.remedy)));
+  members.push_back(member("lesson", quoted(finding.advice.lesson)));
+  return object(members);
+}
+
+std::string describe(const KernelProfile& kernel) {
+  Items members{member("name", quoted(kernel.name)), member("launches", cat(kernel.launches))};
+  add_counts(members, kernel.total);
+  Items lines;
+  for (const auto& [place, line] : kernel.lines) {
+    Items line_members;
+    add_place(line_members, place);
+    add_counts(line_members, line.counts);
+    lines.push_back(object(line_members));
+  }
+  members.push_back(member("lines", array(lines)));
+  return object(members);
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Items findings;
+  for (const Finding& finding : report.findings) findings.push_back(describe(finding));
+  Items members{member("version", cat(kFormatVersion)),
+                member("checked", report.checked ? "true" : "false"),
+                member("findings", array(findings))};
+  if (report.kernels) {
+    Items kernels;
+    for (const KernelProfile& kernel : *report.kernels) kernels.push_back(describe(kernel));
+    members.push_back(member("kernels", array(kernels)));
+  }
+  return object(members) + '\n';
+}
+
+}  // namespace cuemu::report
