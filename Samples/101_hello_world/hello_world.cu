@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   CHECK(cudaGetLastError());  // was the launch accepted?
   std::puts("host: the launch has returned");
 
-  // The greetings lie in a buffer until the host waits for the device.
+  // Wait for the kernel. Only then are its greetings sure to have been printed.
   CHECK(cudaDeviceSynchronize());
   std::puts("host: the kernel has finished");
 

@@ -63,9 +63,9 @@ std::vector<int> sum_on_cpu(const std::vector<int>& in, size_t n, int radius) {
 
 int main(int argc, char** argv) {
   primer::Options options(argc, argv, "a moving sum, read from global and from shared memory");
-  const size_t n = options.size("size", primer::emulated() ? 10'007 : 20'000'003, "sums");
+  const size_t n = options.size("size", primer::emulated() ? 3'001 : 20'000'003, "sums");
   const auto radius =
-      static_cast<int>(options.size("radius", 16, "neighbours on each side", kMaxRadius));
+      static_cast<int>(options.size("radius", 128, "neighbours on each side", kMaxRadius));
   options.finish();
   CHECK(cudaSetDevice(options.device()));
 
