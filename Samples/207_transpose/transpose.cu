@@ -13,10 +13,10 @@
 #include <cublas_v2.h>
 #endif
 
-// Every kernel gives a block one square tile. The block is as wide as the tile but only this high,
-// so each thread moves several elements.
-constexpr unsigned kBlockRows = 8;
+// Every kernel gives a block one tile of the input, and each thread this many of its elements.
+constexpr unsigned kItems = 8;
 
+// Which tile the next block takes: the one to the right, or the one below.
 enum class Order { kAcross, kDown };
 
 struct Corner {
@@ -30,50 +30,53 @@ __host__ __device__ unsigned tiles_in(size_t length, unsigned tile) {
 
 // Where this block's tile starts in the input. The grid is one long row of blocks, because a grid
 // is at most 65,535 blocks high and a matrix may need more.
-template <unsigned kTile, Order kOrder>
+template <unsigned kHeight, unsigned kWidth, Order kOrder>
 __device__ Corner tile_corner(size_t rows, size_t columns) {
-  const unsigned tiles = tiles_in(kOrder == Order::kAcross ? columns : rows, kTile);
-  const size_t fast = size_t{blockIdx.x % tiles} * kTile;
-  const size_t slow = size_t{blockIdx.x / tiles} * kTile;
-  return kOrder == Order::kAcross ? Corner{slow, fast} : Corner{fast, slow};
+  if constexpr (kOrder == Order::kAcross) {
+    const unsigned across = tiles_in(columns, kWidth);
+    return {size_t{blockIdx.x / across} * kHeight, size_t{blockIdx.x % across} * kWidth};
+  } else {
+    const unsigned down = tiles_in(rows, kHeight);
+    return {size_t{blockIdx.x % down} * kHeight, size_t{blockIdx.x / down} * kWidth};
+  }
 }
 
 // A warp reads 32 neighbours in a row, and writes them to 32 different rows.
 __global__ void transpose_direct(const float* in, float* out, size_t rows, size_t columns) {
-  const Corner corner = tile_corner<32, Order::kAcross>(rows, columns);
-  const size_t column = corner.column + threadIdx.x;
-  for (unsigned y = threadIdx.y; y < 32; y += kBlockRows) {
+  const Corner corner = tile_corner<32, 32, Order::kAcross>(rows, columns);
+  const size_t column = corner.column + threadIdx.x % 32;
+  for (unsigned y = threadIdx.x / 32; y < 32; y += blockDim.x / 32) {
     const size_t row = corner.row + y;
     if (row < rows && column < columns) out[column * rows + row] = in[row * columns + column];
   }
 }
 
-template <unsigned kTile, unsigned kPadding, Order kOrder>
-__global__ void transpose_tiled(const float* in, float* out, size_t rows, size_t columns) {
-  __shared__ float tile[kTile][kTile + kPadding];
-  const Corner corner = tile_corner<kTile, kOrder>(rows, columns);
-  const unsigned x = threadIdx.x;
+template <unsigned kHeight, unsigned kWidth, unsigned kPadding, Order kOrder>
+__global__ void __launch_bounds__(kHeight / kItems * kWidth)
+    transpose_tiled(const float* in, float* out, size_t rows, size_t columns) {
+  __shared__ float tile[kHeight][kWidth + kPadding];
+  const Corner corner = tile_corner<kHeight, kWidth, kOrder>(rows, columns);
 
-  // All the loads come before the first use of any, so that they wait for memory together.
-  float values[kTile / kBlockRows];
+  // Neighbouring threads have neighbouring x: a warp lies along a row of the input. The loop is
+  // unrolled so that a thread's loads can wait for memory together.
 #pragma unroll
-  for (unsigned i = 0; i < kTile / kBlockRows; ++i) {
-    const size_t row = corner.row + threadIdx.y + i * kBlockRows;
+  for (unsigned item = 0; item < kItems; ++item) {
+    const unsigned x = threadIdx.x % kWidth;
+    const unsigned y = threadIdx.x / kWidth + item * (kHeight / kItems);
+    const size_t row = corner.row + y;
     const size_t column = corner.column + x;
-    values[i] = row < rows && column < columns ? in[row * columns + column] : 0;
+    tile[y][x] = row < rows && column < columns ? in[row * columns + column] : 0;
   }
-#pragma unroll
-  for (unsigned i = 0; i < kTile / kBlockRows; ++i)
-    tile[threadIdx.y + i * kBlockRows][x] = values[i];
   __syncthreads();
 
-  // Now x runs down a column of the tile, which is along a row of the output.
+  // Now they have neighbouring y: down a column of the tile, which is along a row of the output.
 #pragma unroll
-  for (unsigned i = 0; i < kTile / kBlockRows; ++i) {
-    const unsigned y = threadIdx.y + i * kBlockRows;
-    const size_t row = corner.row + x;
-    const size_t column = corner.column + y;
-    if (row < rows && column < columns) out[column * rows + row] = tile[x][y];
+  for (unsigned item = 0; item < kItems; ++item) {
+    const unsigned y = threadIdx.x % kHeight;
+    const unsigned x = threadIdx.x / kHeight + item * (kWidth / kItems);
+    const size_t row = corner.row + y;
+    const size_t column = corner.column + x;
+    if (row < rows && column < columns) out[column * rows + row] = tile[y][x];
   }
 }
 
@@ -139,19 +142,19 @@ int main(int argc, char** argv) {
   }
 #endif
 
-  const auto run = [&](const char* label, auto kernel, unsigned tile) {
-    const unsigned blocks = tiles_in(rows, tile) * tiles_in(columns, tile);
+  const auto run = [&](const char* label, auto kernel, unsigned height, unsigned width) {
+    const unsigned blocks = tiles_in(rows, height) * tiles_in(columns, width);
     const double ms = verify_and_time(label, [&] {
-      kernel<<<blocks, dim3(tile, kBlockRows)>>>(d_in, d_out, rows, columns);
+      kernel<<<blocks, height * width / kItems>>>(d_in, d_out, rows, columns);
       CHECK(cudaGetLastError());
     });
     primer::report_bandwidth(label, ms, 2 * bytes, baseline);
   };
-  run("1 direct", transpose_direct, 32);
-  run("2 shared tile", transpose_tiled<32, 0, Order::kAcross>, 32);
-  run("3 padded tile", transpose_tiled<32, 1, Order::kAcross>, 32);
-  run("4 larger tile", transpose_tiled<64, 1, Order::kAcross>, 64);
-  run("5 tiles in output order", transpose_tiled<64, 1, Order::kDown>, 64);
+  run("1 direct", transpose_direct, 32, 32);
+  run("2 shared tile", transpose_tiled<32, 32, 0, Order::kAcross>, 32, 32);
+  run("3 padded tile", transpose_tiled<32, 32, 1, Order::kAcross>, 32, 32);
+  run("4 larger tile", transpose_tiled<128, 64, 1, Order::kAcross>, 128, 64);
+  run("5 tiles in output order", transpose_tiled<128, 64, 1, Order::kDown>, 128, 64);
 
   CHECK(cudaFree(d_in));
   CHECK(cudaFree(d_out));

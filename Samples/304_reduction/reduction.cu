@@ -14,9 +14,8 @@
 #define HAVE_CUB
 #endif
 
-constexpr unsigned kThreads = 256;
-constexpr unsigned kWarps = kThreads / 32;
-constexpr unsigned kItems = 64;  // for each thread, in steps 3 and 4
+constexpr unsigned kThreads = 1024;
+constexpr unsigned kItems = 16;  // for each thread, in steps 3 and 4
 
 // Step 1. In each round the lower half of the threads adds the upper half's values to its own.
 __global__ void sum_tree(const float* in, size_t n, float* sums) {
@@ -30,30 +29,39 @@ __global__ void sum_tree(const float* in, size_t n, float* sums) {
   if (threadIdx.x == 0) sums[blockIdx.x] = values[0];
 }
 
-// The same tree inside each warp, with no barrier; then thread 0 adds up the warps' sums.
-__device__ void store_block_sum(float value, float* sums) {
-  __shared__ float warp_sums[kWarps];
+// The same tree inside a warp, where it needs no barrier. Lane 0 ends with the sum.
+__device__ float warp_sum(float value) {
   for (unsigned half = 16; half > 0; half /= 2) value += __shfl_down_sync(0xffffffff, value, half);
+  return value;
+}
+
+// Each warp adds up its own values, and the first warp adds up the warps' sums.
+__device__ void store_block_sum(float value, float* sums) {
+  __shared__ float warp_sums[kThreads / 32];
+  value = warp_sum(value);
   if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = value;
   __syncthreads();
-  if (threadIdx.x == 0) {
-    for (unsigned warp = 1; warp < kWarps; ++warp) value += warp_sums[warp];
-    sums[blockIdx.x] = value;
+  if (threadIdx.x < 32) {
+    value = warp_sum(threadIdx.x < kThreads / 32 ? warp_sums[threadIdx.x] : 0);
+    if (threadIdx.x == 0) sums[blockIdx.x] = value;
   }
 }
 
-// Step 2. One barrier instead of eight.
+// Step 2. One barrier instead of ten.
 __global__ void sum_shuffled(const float* in, size_t n, float* sums) {
   const size_t i = size_t{blockIdx.x} * kThreads + threadIdx.x;
   store_block_sum(i < n ? in[i] : 0, sums);
 }
 
 // This thread's part of its block's share. It strides by the block, to keep the loads coalesced.
+// The loop is unrolled and has no early exit, so the loads can all be on their way at once.
 __device__ float thread_sum(const float* in, size_t n) {
   const size_t first = size_t{blockIdx.x} * kThreads * kItems + threadIdx.x;
   float sum = 0;
-  for (size_t item = 0; item < kItems && first + item * kThreads < n; ++item) {
-    sum += in[first + item * kThreads];
+#pragma unroll
+  for (size_t item = 0; item < kItems; ++item) {
+    const size_t i = first + item * kThreads;
+    sum += i < n ? in[i] : 0;
   }
   return sum;
 }
@@ -63,8 +71,8 @@ __global__ void sum_many(const float* in, size_t n, float* sums) {
   store_block_sum(thread_sum(in, n), sums);
 }
 
-// Step 4. A block whose share is whole needs no guard. It loads 16 bytes at a time, and with no
-// branch between them the loads can all be on their way at once. `in` must be aligned to 16.
+// Step 4. A block whose share is whole needs no guard, and loads 16 bytes at a time, so `in` must
+// be aligned to 16. __ldcs is a load that tells the caches that the data will not be used again.
 __global__ void sum_wide(const float* in, size_t n, float* sums) {
   const size_t start = size_t{blockIdx.x} * kThreads * kItems;
   float sum = 0;
@@ -72,7 +80,7 @@ __global__ void sum_wide(const float* in, size_t n, float* sums) {
     const auto* quads = reinterpret_cast<const float4*>(in + start);
 #pragma unroll
     for (unsigned i = 0; i < kItems / 4; ++i) {
-      const float4 quad = quads[i * kThreads + threadIdx.x];
+      const float4 quad = __ldcs(&quads[i * kThreads + threadIdx.x]);
       sum += (quad.x + quad.y) + (quad.z + quad.w);
     }
   } else {
@@ -152,9 +160,9 @@ int main(int argc, char** argv) {
       return total;
     };
     verify(d_wholes, expected_wholes, 0);
-    // On its way to the total a value passes through fewer than 4 * kItems additions, and each
-    // is off by at most half an epsilon.
-    note_sum(label, verify(d_fractions, expected_fractions, 2 * kItems * FLT_EPSILON));
+    // On its way to the total a value passes through at most three launches, with 26 additions in
+    // each, and an addition is off by at most half an epsilon.
+    note_sum(label, verify(d_fractions, expected_fractions, 40 * FLT_EPSILON));
     return primer::time_ms([&] { launch(d_fractions); });
   };
 
@@ -182,7 +190,7 @@ int main(int argc, char** argv) {
   run("1 barrier tree", sum_tree, 1);
   run("2 warp shuffles", sum_shuffled, 1);
   run("3 many items a thread", sum_many, kItems);
-  run("4 16-byte loads in flight", sum_wide, kItems);
+  run("4 wide streaming loads", sum_wide, kItems);
   std::printf("\nThe same numbers, added in different orders:\n%s", sums.c_str());
 
   CHECK(cudaFree(d_fractions));

@@ -18,14 +18,13 @@
 #endif
 
 int main(int argc, char** argv) {
-  primer::Options options(argc, argv, "Running totals of an array, in four steps towards one pass");
+  primer::Options options(argc, argv, "Running totals of an array, in five steps towards one pass");
   const size_t n = options.size("size", primer::emulated() ? 70'001 : 100'000'007, "elements");
   options.finish();
   CHECK(cudaSetDevice(options.device()));
 
-  // Step 1 needs the most scratch: a total for each of its tiles, and far fewer on the levels
-  // above.
   const size_t bytes = primer::bytes<unsigned>(n);
+  // Room for the totals on all the levels of step 1, which is also room for the posts of step 5.
   const size_t scratch_bytes = primer::bytes<unsigned>(2 * (n / kThreads + 32));
   primer::require_memory(2 * bytes + scratch_bytes);
   // Unsigned sums wrap round, in the same way in any order, so the comparison is exact.
@@ -75,7 +74,8 @@ int main(int argc, char** argv) {
   run("1 barriers", scan_step1);
   run("2 tiles in registers", scan_step2);
   run("3 totals first", scan_step3);
-  run("4 single pass", scan_step4);
+  run("4 single pass", scan_in_one_pass<8>);
+  run("5 a cache line for each post", scan_in_one_pass<128>);
 
   CHECK(cudaFree(d_in));
   CHECK(cudaFree(d_out));

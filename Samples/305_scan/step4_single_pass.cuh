@@ -1,5 +1,5 @@
-// Step 4: one kernel, which reads the input once. A block holds its tile while it works out its
-// carry from what the earlier blocks have posted: Merrill and Garland's "decoupled look-back".
+// Steps 4 and 5: one kernel, which reads the input once. A block holds its tile while it finds its
+// carry in what the earlier blocks have posted: Merrill and Garland's "decoupled look-back".
 #pragma once
 
 #include <cuda/atomic>
@@ -20,16 +20,24 @@ struct alignas(8) Post {
 };
 using AtomicPost = cuda::atomic_ref<Post, cuda::thread_scope_device>;
 
+// Where a tile posts. Step 4 packs these 8 bytes apart. Step 5 gives each a 128-byte cache line,
+// so that the blocks that post and poll do not all queue for the same few lines.
+template <size_t kSpacing>
+struct alignas(kSpacing) Slot {
+  Post post;
+};
+
 // One warp reads 32 posts at a time, lane 0 the nearest, and adds them up as far as the first
 // running total.
-__device__ inline unsigned look_back(Post* posts, unsigned index) {
+template <size_t kSpacing>
+__device__ unsigned look_back(Slot<kSpacing>* slots, unsigned index) {
   const unsigned lane = threadIdx.x % 32;
   unsigned carry = 0;
   for (unsigned distance = 1 + lane;; distance += 32) {
     Post post{Known::kRunningTotal, 0};  // what lies before tile 0
     if (distance <= index) {
       do {
-        post = AtomicPost(posts[index - distance]).load(cuda::memory_order_relaxed);
+        post = AtomicPost(slots[index - distance].post).load(cuda::memory_order_relaxed);
       } while (post.known == Known::kNothing);
     }
     const unsigned running = __ballot_sync(kAllLanes, post.known == Known::kRunningTotal);
@@ -39,8 +47,10 @@ __device__ inline unsigned look_back(Post* posts, unsigned index) {
   }
 }
 
+// A block that waits loads nothing, so keep the registers few enough for four to share an SM.
+template <size_t kSpacing>
 __global__ void __launch_bounds__(kThreads, 4)
-    scan_single_pass(const unsigned* in, unsigned* out, size_t n, Post* posts,
+    scan_single_pass(const unsigned* in, unsigned* out, size_t n, Slot<kSpacing>* slots,
                      unsigned* next_tile) {
   // Blocks may start in any order. Handing out the tiles as they start means that a block only
   // ever waits for one that is already running.
@@ -51,9 +61,9 @@ __global__ void __launch_bounds__(kThreads, 4)
 
   __shared__ unsigned carry;
   if (threadIdx.x < 32) {
-    const AtomicPost mine(posts[index]);
+    const AtomicPost mine(slots[index].post);
     if (threadIdx.x == 0) mine.store({Known::kTileTotal, tile.total}, cuda::memory_order_relaxed);
-    const unsigned before = look_back(posts, index);
+    const unsigned before = look_back(slots, index);
     if (threadIdx.x == 0) {
       mine.store({Known::kRunningTotal, before + tile.total}, cuda::memory_order_relaxed);
       carry = before;
@@ -63,12 +73,13 @@ __global__ void __launch_bounds__(kThreads, 4)
   store_scanned(tile, carry, out, n);
 }
 
-// The scratch memory holds a post for each tile, then the counter.
-inline void scan_step4(const unsigned* in, unsigned* out, size_t n, unsigned* scratch) {
+// The scratch memory holds a slot for each tile, then the counter.
+template <size_t kSpacing>
+void scan_in_one_pass(const unsigned* in, unsigned* out, size_t n, unsigned* scratch) {
   const unsigned tiles = tiles_in(n, kTile);
-  auto* posts = reinterpret_cast<Post*>(scratch);
-  auto* next_tile = reinterpret_cast<unsigned*>(posts + tiles);
-  CHECK(cudaMemsetAsync(scratch, 0, tiles * sizeof(Post) + sizeof(unsigned)));
-  scan_single_pass<<<tiles, kThreads>>>(in, out, n, posts, next_tile);
+  auto* slots = reinterpret_cast<Slot<kSpacing>*>(scratch);
+  auto* next_tile = reinterpret_cast<unsigned*>(slots + tiles);
+  CHECK(cudaMemsetAsync(scratch, 0, tiles * kSpacing + sizeof(unsigned)));
+  scan_single_pass<<<tiles, kThreads>>>(in, out, n, slots, next_tile);
   CHECK(cudaGetLastError());
 }

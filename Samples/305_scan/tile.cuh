@@ -1,4 +1,4 @@
-// A large tile held in a block's registers, for steps 2 to 4. Each warp owns a stretch of it and
+// A large tile held in a block's registers, for steps 2 to 5. Each warp owns a stretch of it and
 // takes that in rounds: in a round, each of its 32 lanes has four neighbouring elements, a quad.
 #pragma once
 
