@@ -81,7 +81,9 @@ void blame_object(Warp& warp, BadAccess& access) {
   access.object_size = object.size;
 }
 
-[[noreturn]] void fail_access(Warp& warp, unsigned lane, FaultKind kind, BadAccess access) {
+[[noreturn, gnu::noinline]] void fail_access(Warp& warp, unsigned lane, FaultKind kind, Space space,
+                                             const Request& request, uint64_t address) {
+  BadAccess access{space, request.action, address, request.size, {}, {}, 0, 0};
   blame_object(warp, access);
   const char* const problem = kind == FaultKind::Misaligned ? "is misaligned"
                               : kind == FaultKind::ReadOnly ? "is to read-only memory"
@@ -98,14 +100,13 @@ void blame_object(Warp& warp, BadAccess& access) {
 
 }  // namespace
 
-Object locate(Warp& warp, const Request& request, unsigned lane, uint64_t address) {
+[[gnu::flatten]] Object locate(Warp& warp, const Request& request, unsigned lane,
+                               uint64_t address) {
   const Space space = request.space == Space::Generic ? space_of(address) : request.space;
   const uint64_t window = request.space == Space::Generic ? window_of(space) : 0;
   address -= window;
   Object object = object_at(warp, space, address);
-  const auto fail = [&](FaultKind kind) {
-    fail_access(warp, lane, kind, {space, request.action, address, request.size, {}, {}, 0, 0});
-  };
+  const auto fail = [&](FaultKind kind) { fail_access(warp, lane, kind, space, request, address); };
   const uint64_t offset = address - object.address;
   if (offset >= object.size) fail(FaultKind::BadAddress);
   if ((address & (request.size - 1)) != 0) fail(FaultKind::Misaligned);

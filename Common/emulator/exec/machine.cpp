@@ -40,9 +40,4 @@ const memory::Allocation* Machine::allocation_at(uint64_t address) {
   return recent_.emplace_back(std::move(found)).get();
 }
 
-const SharedVariable* Machine::shared_variable_at(uint32_t address) const {
-  const size_t page = address >> kSharedPageBits;
-  return page < shared_pages_.size() ? shared_pages_[page] : nullptr;
-}
-
 }  // namespace cuemu::exec

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "exec/addresses.h"
 #include "exec/grid.h"
 
 namespace cuemu::exec {
@@ -25,7 +26,10 @@ class Machine {
   void forget_allocations() { recent_.clear(); }
 
   // The variable whose page holds this shared address, or null.
-  const SharedVariable* shared_variable_at(uint32_t address) const;
+  const SharedVariable* shared_variable_at(uint32_t address) const {
+    const size_t page = address >> kSharedPageBits;
+    return page < shared_pages_.size() ? shared_pages_[page] : nullptr;
+  }
   const std::vector<SharedVariable>& shared_variables() const { return shared_; }
   size_t shared_bytes() const { return shared_.back().offset + shared_.back().size; }
 

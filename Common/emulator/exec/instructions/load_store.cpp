@@ -3,6 +3,7 @@
 
 #include "exec/instructions/instruction_set.h"
 #include "exec/instructions/memory_modifiers.h"
+#include "exec/runs.h"
 
 namespace cuemu::exec {
 namespace {
@@ -76,53 +77,69 @@ Mask store_any(Warp& warp, const Transfer& store, const Object& object, const Va
   return unchanged;
 }
 
-// Calls move(lane, address) for each lane. A whole warp with one copy of the object is the usual
-// case.
-template <class Move>
-void each_address(const Object object, const Values& offsets, size_t skip, Mask lanes, Move move) {
-  if (lanes == kAllLanes && object.lane_stride == 0) {
-    std::byte* const data = object.data + skip;
-#pragma GCC unroll 8
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) move(lane, data + offsets[lane]);
-  } else {
-    for (const unsigned lane : EachLane(lanes)) move(lane, object.at(lane, offsets[lane] + skip));
-  }
-}
-
+// Any lanes, at any addresses. It is kept apart so that the short cut needs few registers.
 template <class T>
-void emit_word_load(Decoder& decoder, const Transfer& load) {
-  decoder.emit_vectorised([load](Warp& warp, Mask lanes) {
-    run_transfer(warp, load, lanes, [&](const Object& object, const Values& offsets, Mask inside) {
-      size_t skip = 0;
-      for (const Slot& slot : load.slots) {
+[[gnu::noinline]] void transfer_scattered_words(Warp& warp, const Transfer& transfer, Mask lanes) {
+  run_transfer(warp, transfer, lanes, [&](const Object object, const Values& offsets, Mask inside) {
+    Mask changed = 0;
+    size_t skip = 0;
+    for (const Slot& slot : transfer.slots) {
+      if (transfer.request.action == Action::Load) {
         T* const out = warp.registers().place<T>(slot);
-        each_address(object, offsets, skip, inside,
-                     [=](unsigned lane, const std::byte* from) { out[lane] = load_as<T>(from); });
-        skip += sizeof(T);
+        for (const unsigned lane : EachLane(inside)) {
+          out[lane] = load_as<T>(object.at(lane, offsets[lane] + skip));
+        }
+      } else {
+        const T* const in = warp.registers().read<T>(slot);
+        for (const unsigned lane : EachLane(inside)) {
+          std::byte* const to = object.at(lane, offsets[lane] + skip);
+          changed |= Mask{load_as<T>(to) != in[lane]} << lane;
+          std::memcpy(to, &in[lane], sizeof(T));
+        }
       }
-      return Mask{0};
-    });
+      skip += sizeof(T);
+    }
+    return transfer.request.action == Action::Load ? 0 : inside & ~changed;
   });
 }
 
-template <class T>
-void emit_word_store(Decoder& decoder, const Transfer& store) {
-  decoder.emit_vectorised([store](Warp& warp, Mask lanes) {
-    run_transfer(warp, store, lanes, [&](const Object& object, const Values& offsets, Mask inside) {
-      const bool observed = warp.machine().observed();
-      Mask changed = 0;
+template <class T, class Address, Action kAction>
+void emit_in_runs(Decoder& decoder, const Transfer& transfer) {
+  decoder.emit_vectorised([transfer](Warp& warp, Mask lanes) {
+    const auto move = [&](std::array<std::byte*, kRunCount> starts, size_t step) {
+      const Registers registers = warp.registers();
       size_t skip = 0;
-      for (const Slot& slot : store.slots) {
-        const T* const in = warp.registers().read<T>(slot);
-        each_address(object, offsets, skip, inside, [&](unsigned lane, std::byte* to) {
-          if (observed) changed |= Mask{load_as<T>(to) != in[lane]} << lane;
-          std::memcpy(to, &in[lane], sizeof(T));
-        });
+      for (const Slot& slot : transfer.slots) {
+#pragma GCC unroll 4
+        for (unsigned run = 0; run < kRunCount; ++run) {
+          if constexpr (kAction == Action::Load) {
+            load_run(registers.place<T>(slot) + run * kRunLength, starts[run] + skip, step);
+          } else {
+            store_run(registers.read<T>(slot) + run * kRunLength, starts[run] + skip, step);
+          }
+        }
         skip += sizeof(T);
       }
-      return inside & ~changed;
-    });
+    };
+    // Observers want to know which lanes of a store changed nothing, which takes the long way.
+    const bool eligible =
+        lanes == kAllLanes && (kAction == Action::Load || !warp.machine().observed());
+    if (!eligible || !access_runs<Address>(warp, transfer.request, transfer.address, move)) {
+      transfer_scattered_words<T>(warp, transfer, lanes);
+    }
   });
+}
+
+template <class T, Action kAction>
+void emit_words(Decoder& decoder, const Transfer& transfer) {
+  if (transfer.address.space == Space::Local) {
+    decoder.emit(
+        [transfer](Warp& warp, Mask lanes) { transfer_scattered_words<T>(warp, transfer, lanes); });
+  } else if (transfer.address.base.width == 4) {
+    emit_in_runs<T, uint32_t, kAction>(decoder, transfer);
+  } else {
+    emit_in_runs<T, uint64_t, kAction>(decoder, transfer);
+  }
 }
 
 // One of the kernel's parameters, by name: the same for every lane, and known to be in bounds.
@@ -145,11 +162,11 @@ template <class T>
 bool emit_if_words(Decoder& decoder, const Transfer& transfer) {
   if (!transfer.fills_lanes_of(sizeof(T))) return false;
   if (transfer.request.action == Action::Store) {
-    emit_word_store<T>(decoder, transfer);
+    emit_words<T, Action::Store>(decoder, transfer);
   } else if (transfer.request.order != Order::Weak) {
     return false;
   } else if (!emit_parameter_load<T>(decoder, transfer)) {
-    emit_word_load<T>(decoder, transfer);
+    emit_words<T, Action::Load>(decoder, transfer);
   }
   return true;
 }

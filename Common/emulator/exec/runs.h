@@ -1,0 +1,92 @@
+// A short cut for the commonest accesses: a whole warp, in one object, whose addresses are evenly
+// spaced within each run of eight lanes. That covers coalesced, strided and broadcast accesses.
+#pragma once
+
+#include <algorithm>
+
+#include "exec/access.h"
+
+namespace cuemu::exec {
+
+inline constexpr unsigned kRunLength = 8;
+inline constexpr unsigned kRunCount = kWarpSize / kRunLength;
+
+// One run's values, which the compiler moves with the widest instructions that it may use.
+template <class T>
+using RunOf [[gnu::vector_size(kRunLength * sizeof(T)), gnu::aligned(sizeof(T))]] = T;
+
+template <class T>
+void load_run(T* out, const std::byte* from, size_t step) {
+  if (step == sizeof(T)) {
+    *reinterpret_cast<RunOf<T>*>(out) = *reinterpret_cast<const RunOf<T>*>(from);
+  } else if (step == 0) {
+    *reinterpret_cast<RunOf<T>*>(out) = RunOf<T>{} + load_as<T>(from);
+  } else {
+    const auto at = [=](size_t lane) { return load_as<T>(from + lane * step); };
+    *reinterpret_cast<RunOf<T>*>(out) =
+        RunOf<T>{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+  }
+}
+
+template <class T>
+void store_run(const T* in, std::byte* to, size_t step) {
+  if (step == sizeof(T)) {
+    *reinterpret_cast<RunOf<T>*>(to) = *reinterpret_cast<const RunOf<T>*>(in);
+  } else {
+    for (unsigned lane = 0; lane < kRunLength; ++lane)
+      std::memcpy(to + lane * step, &in[lane], sizeof(T));
+  }
+}
+
+template <class Address>
+bool evenly_spaced(const Address* addresses, Address step) {
+  const RunOf<Address> ramp = RunOf<Address>{0, 1, 2, 3, 4, 5, 6, 7} * step;
+  RunOf<Address> uneven{};
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; lane += kRunLength) {
+    uneven |= (*reinterpret_cast<const RunOf<Address>*>(addresses + lane) - ramp) ^ addresses[lane];
+  }
+  const Address any = ((uneven[0] | uneven[1]) | (uneven[2] | uneven[3])) |
+                      ((uneven[4] | uneven[5]) | (uneven[6] | uneven[7]));
+  return any == 0;
+}
+
+// Calls move(starts, step), with the bytes at which each run starts, and tells the observers.
+// Returns false, having done nothing, if the addresses are of another shape or any of them is bad.
+template <class Address, class Move>
+bool access_runs(Warp& warp, const Request& request, const AddressOperand& operand, Move move) {
+  const Address* const base = warp.registers().read<Address>(operand.base);
+  const Address step = base[1] - base[0];
+  if (step > UINT16_MAX || !evenly_spaced(base, step)) return false;
+  const auto displacement = static_cast<Address>(operand.displacement);
+  const Address first = base[0] + displacement;
+  if (request.space == ptx::Space::Shared && first > UINT32_MAX) return false;
+  warp.note_seen(first);
+  const Object object = locate(warp, request, 0, first);
+
+  const auto offset_of = [&](unsigned run) -> uint64_t {
+    return static_cast<Address>(base[run * kRunLength] + displacement) - object.address;
+  };
+  const uint64_t a = offset_of(0);
+  const uint64_t b = offset_of(1);
+  const uint64_t c = offset_of(2);
+  const uint64_t d = offset_of(3);
+  const uint64_t span = (kRunLength - 1) * uint64_t{step} + request.size;
+  const bool aligned = ((step | (a ^ b) | (a ^ c) | (a ^ d)) & (request.size - 1)) == 0;
+  if (!aligned || object.lane_stride != 0 || span > object.size ||
+      std::max(std::max(a, b), std::max(c, d)) > object.size - span) {
+    return false;
+  }
+  move(std::array{object.data + a, object.data + b, object.data + c, object.data + d}, step);
+
+  if (warp.machine().observed()) {
+    Values offsets;
+    const auto ramp = RunOf<uint64_t>{0, 1, 2, 3, 4, 5, 6, 7} * step;
+    auto* out = reinterpret_cast<RunOf<uint64_t>*>(offsets.data());
+    for (const uint64_t start : {a, b, c, d}) *out++ = ramp + start;
+    report_access(warp, request, object, offsets, kAllLanes, 0, false);
+  }
+  return true;
+}
+
+}  // namespace cuemu::exec
