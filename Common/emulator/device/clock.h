@@ -7,7 +7,8 @@
 
 namespace cuemu::device {
 
-// The n-th operation of a timeline: a stream, or one branch of a graph. Ticks count from 1.
+// The n-th operation of a timeline: a chain of operations, each ordered after the one before. It
+// mostly follows one stream. Ticks count from 1.
 struct Moment {
   uint32_t timeline = 0;
   uint32_t tick = 0;

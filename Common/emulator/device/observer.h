@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -56,6 +57,7 @@ struct Fill {
 
 struct HostFunction {
   std::function<void()> run;
+  bool runs_after_fault = false;
 };
 
 // cudaFreeAsync, or a graph's free node. on_free follows as it runs.
@@ -88,6 +90,7 @@ struct Failure {
   std::string error;   // "cudaErrorInvalidValue"
   std::string reason;  // "a block of 40 x 40 x 1 is 1600 threads, and the limit is 1024"; or empty
   std::string kernel;  // of a launch
+  uint64_t address = 0;     // the pointer at fault in a copy or a free, if one is
   bool driver_api = false;  // which has no last error to collect
 };
 
@@ -122,7 +125,7 @@ class Observer {
   virtual void on_stop(Stop, const std::vector<RunningKernel>&) {}
 
   // Both on the thread that made the call. The second is cudaGetLastError or cudaPeekAtLastError
-  // returning an error.
+  // returning an error, or the Driver API being asked to name one.
   virtual void on_failure(const Failure&) {}
   virtual void on_error_collected() {}
 

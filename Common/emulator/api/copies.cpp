@@ -1,0 +1,278 @@
+// Copies and symbols.
+#include "api/copies.h"
+
+#include <algorithm>
+#include <string>
+
+#include "device/process.h"
+#include "device/registry.h"
+#include "device/transfer.h"
+
+namespace cuemu::api {
+namespace {
+
+Region rows_at(uint64_t address, size_t pitch, size_t rows_in_slice = 0) {
+  return {address, pitch, pitch * rows_in_slice, nullptr};
+}
+
+Region region_in(const cudaPitchedPtr& volume, cudaPos corner) {
+  Region region = rows_at(address_of(volume.ptr), volume.pitch, volume.ysize);
+  region.address = region.row(corner.y, corner.z) + corner.x;
+  return region;
+}
+
+Copy copy_between(const cudaPitchedPtr& to, cudaPos to_corner, const cudaPitchedPtr& from,
+                  cudaPos from_corner, cudaExtent extent, cudaMemcpyKind kind) {
+  if (extent.depth > 1 && extent.height > std::min(to.ysize, from.ysize)) {
+    throw CopyError(cudaErrorInvalidPitchValue, "the slices are " + std::to_string(extent.height) +
+                                                    " rows high, and a volume's are " +
+                                                    std::to_string(std::min(to.ysize, from.ysize)));
+  }
+  return make_copy(region_in(to, to_corner), region_in(from, from_corner),
+                   {extent.width, extent.height, extent.depth}, kind);
+}
+
+template <class Parameters>
+Copy copy_of_volumes(const Parameters& p, cudaMemcpyKind kind) {
+  require(!p.srcArray && !p.dstArray);
+  return copy_between(p.dstPtr, p.dstPos, p.srcPtr, p.srcPos, p.extent, kind);
+}
+
+Copy copy_of_peers(const cudaMemcpy3DPeerParms* parameters) {
+  check_device(required(parameters).srcDevice);
+  check_device(parameters->dstDevice);
+  return copy_of_volumes(*parameters, cudaMemcpyDeviceToDevice);
+}
+
+Copy copy_of_peers(void* to, int to_device, const void* from, int from_device, size_t bytes) {
+  check_device(to_device);
+  check_device(from_device);
+  return copy_of(to, from, bytes, cudaMemcpyDeviceToDevice);
+}
+
+Copy copy_of_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, Extent extent,
+                  cudaMemcpyKind kind) {
+  return make_copy(rows_at(address_of(to), to_pitch), rows_at(address_of(from), from_pitch), extent,
+                   kind);
+}
+
+// The Driver API's descriptions of two and of three dimensions share the names of their fields.
+template <class Parameters>
+Copy copy_of_driver(const Parameters& p) {
+  const auto volume = [&](CUmemorytype type, const void* host, CUdeviceptr device, size_t pitch) {
+    require(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE ||
+            type == CU_MEMORYTYPE_UNIFIED);
+    void* start = pointer_to(type == CU_MEMORYTYPE_HOST ? address_of(host) : device);
+    return cudaPitchedPtr{start, pitch != 0 ? pitch : p.WidthInBytes, 0, p.Height};
+  };
+  cudaPitchedPtr to = volume(p.dstMemoryType, p.dstHost, p.dstDevice, p.dstPitch);
+  cudaPitchedPtr from = volume(p.srcMemoryType, p.srcHost, p.srcDevice, p.srcPitch);
+  cudaPos to_corner = {p.dstXInBytes, p.dstY, 0};
+  cudaPos from_corner = {p.srcXInBytes, p.srcY, 0};
+  cudaExtent extent = {p.WidthInBytes, p.Height, 1};
+  if constexpr (requires { p.Depth; }) {
+    if (p.dstHeight != 0) to.ysize = p.dstHeight;
+    if (p.srcHeight != 0) from.ysize = p.srcHeight;
+    to_corner.z = p.dstZ;
+    from_corner.z = p.srcZ;
+    extent.depth = p.Depth;
+  }
+  const int kind = (p.dstMemoryType == CU_MEMORYTYPE_DEVICE ? cudaMemcpyHostToDevice : 0) |
+                   (p.srcMemoryType == CU_MEMORYTYPE_DEVICE ? cudaMemcpyDeviceToHost : 0);
+  return copy_between(to, to_corner, from, from_corner, extent, static_cast<cudaMemcpyKind>(kind));
+}
+
+uint64_t place_in_symbol(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                         cudaMemcpyKind usual_kind) {
+  const memory::AllocationRef variable = variable_of(symbol);
+  if (kind != usual_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
+    throw CopyError(cudaErrorInvalidMemcpyDirection,
+                    "the direction puts " + variable->name + " on the host");
+  }
+  if (offset > variable->size || bytes > variable->size - offset) {
+    throw CopyError(cudaErrorInvalidValue, "it copies " + std::to_string(bytes) +
+                                               " bytes at offset " + std::to_string(offset) +
+                                               ", and " + variable->name + " has " +
+                                               std::to_string(variable->size));
+  }
+  return variable->address + offset;
+}
+
+}  // namespace
+
+Copy copy_of(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return make_copy(address_of(to), address_of(from), bytes, kind);
+}
+
+Copy copy_of(const cudaMemcpy3DParms* parameters) {
+  const cudaMemcpy3DParms& given = required(parameters);
+  return copy_of_volumes(given, given.kind);
+}
+
+Copy copy_of(const CUDA_MEMCPY3D* parameters) { return copy_of_driver(required(parameters)); }
+
+Copy copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                    cudaMemcpyKind kind) {
+  return make_copy(place_in_symbol(symbol, bytes, offset, kind, cudaMemcpyHostToDevice),
+                   address_of(from), bytes, kind);
+}
+
+Copy copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                      cudaMemcpyKind kind) {
+  return make_copy(address_of(to),
+                   place_in_symbol(symbol, bytes, offset, kind, cudaMemcpyDeviceToHost), bytes,
+                   kind);
+}
+
+extern "C" {
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return runtime([&] { put(pointer, pointer_to(variable_of(symbol)->address)); });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  return runtime([&] { put(size, variable_of(symbol)->size); });
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return runtime([&] { Queue().add(copy_of(to, from, bytes, kind)); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return runtime([&] { Queue(stream).add(copy_of(to, from, bytes, kind)); });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
+  return runtime([&] { Queue().add(copy_of_peers(to, to_device, from, from_device, bytes)); });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t bytes, cudaStream_t stream) {
+  return runtime(
+      [&] { Queue(stream).add(copy_of_peers(to, to_device, from, from_device, bytes)); });
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
+  return runtime(
+      [&] { Queue().add(copy_of_rows(to, to_pitch, from, from_pitch, {width, height}, kind)); });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  return runtime([&] {
+    Queue(stream).add(copy_of_rows(to, to_pitch, from, from_pitch, {width, height}, kind));
+  });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
+  return runtime([&] { Queue().add(copy_of(parameters)); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
+  return runtime([&] { Queue(stream).add(copy_of(parameters)); });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
+  return runtime([&] { Queue().add(copy_of_peers(parameters)); });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
+  return runtime([&] { Queue(stream).add(copy_of_peers(parameters)); });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
+  return runtime([&] { Queue().add(copy_to_symbol(symbol, from, bytes, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+  return runtime([&] { Queue(stream).add(copy_to_symbol(symbol, from, bytes, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return runtime([&] { Queue().add(copy_from_symbol(to, symbol, bytes, offset, kind)); });
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
+  return runtime([&] { Queue(stream).add(copy_from_symbol(to, symbol, bytes, offset, kind)); });
+}
+
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return driver([&] { Queue().add(make_copy(to, from, bytes, cudaMemcpyDefault)); });
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return driver([&] { Queue(stream).add(make_copy(to, from, bytes, cudaMemcpyDefault)); });
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
+  return driver(
+      [&] { Queue().add(make_copy(to, address_of(from), bytes, cudaMemcpyHostToDevice)); });
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
+  return driver(
+      [&] { Queue(stream).add(make_copy(to, address_of(from), bytes, cudaMemcpyHostToDevice)); });
+}
+
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
+  return driver(
+      [&] { Queue().add(make_copy(address_of(to), from, bytes, cudaMemcpyDeviceToHost)); });
+}
+
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return driver(
+      [&] { Queue(stream).add(make_copy(address_of(to), from, bytes, cudaMemcpyDeviceToHost)); });
+}
+
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return driver([&] { Queue().add(make_copy(to, from, bytes, cudaMemcpyDeviceToDevice)); });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return driver([&] { Queue(stream).add(make_copy(to, from, bytes, cudaMemcpyDeviceToDevice)); });
+}
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext /*to_context*/, CUdeviceptr from,
+                      CUcontext /*from_context*/, size_t bytes) {
+  return driver([&] { Queue().add(make_copy(to, from, bytes, cudaMemcpyDeviceToDevice)); });
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext /*to_context*/, CUdeviceptr from,
+                           CUcontext /*from_context*/, size_t bytes, CUstream stream) {
+  return driver([&] { Queue(stream).add(make_copy(to, from, bytes, cudaMemcpyDeviceToDevice)); });
+}
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* parameters) {
+  return driver([&] { Queue().add(copy_of_driver(required(parameters))); });
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* parameters, CUstream stream) {
+  return driver([&] { Queue(stream).add(copy_of_driver(required(parameters))); });
+}
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* parameters) {
+  return driver([&] { Queue().add(copy_of(parameters)); });
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* parameters, CUstream stream) {
+  return driver([&] { Queue(stream).add(copy_of(parameters)); });
+}
+
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER* parameters) {
+  return driver([&] { Queue().add(copy_of_driver(required(parameters))); });
+}
+
+CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER* parameters, CUstream stream) {
+  return driver([&] { Queue(stream).add(copy_of_driver(required(parameters))); });
+}
+
+}  // extern "C"
+}  // namespace cuemu::api

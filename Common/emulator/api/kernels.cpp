@@ -1,0 +1,240 @@
+// Launching kernels, their attributes, and occupancy.
+#include <algorithm>
+
+#include "api/entry.h"
+#include "device/attributes.h"
+#include "device/context.h"
+#include "device/launch.h"
+#include "device/lock.h"
+#include "device/process.h"
+#include "device/registry.h"
+
+namespace cuemu::api {
+namespace {
+
+exec::Dim3 shape_of(dim3 shape) { return {shape.x, shape.y, shape.z}; }
+
+// The other attributes are hints, or allow an overlap that a GPU is free not to make.
+template <class Attribute, class Value>
+bool asks_to_cooperate(std::span<Attribute> attributes, Value Attribute::* value) {
+  bool cooperative = false;
+  for (const Attribute& attribute : attributes) {
+    const int id = attribute.id;
+    if (id == cudaLaunchAttributeCooperative) cooperative = (attribute.*value).cooperative != 0;
+    if (id != cudaLaunchAttributeClusterDimension) continue;
+    const auto& cluster = (attribute.*value).clusterDim;
+    if (cluster.x * cluster.y * cluster.z > 1) {
+      refuse("a launch with clusters is not supported by the emulator");
+    }
+  }
+  return cooperative;
+}
+
+// The largest block of those that keep the most threads on a multiprocessor.
+void put_best_block(int* grid, int* block, CUfunction handle, CUoccupancyB2DSize shared_for,
+                    size_t shared_bytes, int limit) {
+  require(grid && block && limit >= 0);
+  const int most = function_of(handle).max_threads();
+  constexpr int kWarp = exec::kWarpSize;
+  *grid = *block = 0;
+  for (int threads = limit == 0 ? most : std::min(limit, most); threads > 0;
+       threads = (threads - 1) / kWarp * kWarp) {
+    if (shared_for) {
+      lock().unlock();
+      shared_bytes = shared_for(threads);
+      lock().lock();
+    }
+    const int blocks =
+        kMultiprocessors * function_of(handle).blocks_per_multiprocessor(threads, shared_bytes);
+    if (blocks * threads <= *grid * *block) continue;
+    *grid = blocks;
+    *block = threads;
+  }
+}
+
+Function& function_on(CUkernel kernel, CUdevice device) {
+  Context& context =
+      top_context() && top_context()->device() == device ? *top_context() : primary_context(device);
+  context.activate();
+  return kernel_of(kernel).in(context);
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  return runtime([&] {
+    launch({function, shape_of(grid), shape_of(block), shared_bytes, arguments}, stream);
+  });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
+                                        void** arguments, size_t shared_bytes,
+                                        cudaStream_t stream) {
+  return runtime([&] {
+    launch({function, shape_of(grid), shape_of(block), shared_bytes, arguments, nullptr, true},
+           stream);
+  });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
+                                void** arguments) {
+  return runtime([&] {
+    const cudaLaunchConfig_t& c = required(config);
+    launch({function, shape_of(c.gridDim), shape_of(c.blockDim), c.dynamicSmemBytes, arguments,
+            nullptr, asks_to_cooperate(list_of(c.attrs, c.numAttrs), &cudaLaunchAttribute::val)},
+           c.stream);
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** arguments, void** extra) {
+  const exec::Dim3 grid = {grid_x, grid_y, grid_z};
+  const exec::Dim3 block = {block_x, block_y, block_z};
+  return driver([&] { launch({function, grid, block, shared_bytes, arguments, extra}, stream); });
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
+                                   unsigned grid_z, unsigned block_x, unsigned block_y,
+                                   unsigned block_z, unsigned shared_bytes, CUstream stream,
+                                   void** arguments) {
+  const exec::Dim3 grid = {grid_x, grid_y, grid_z};
+  const exec::Dim3 block = {block_x, block_y, block_z};
+  return driver(
+      [&] { launch({function, grid, block, shared_bytes, arguments, nullptr, true}, stream); });
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void** extra) {
+  return driver([&] {
+    const CUlaunchConfig& c = required(config);
+    const exec::Dim3 grid = {c.gridDimX, c.gridDimY, c.gridDimZ};
+    const exec::Dim3 block = {c.blockDimX, c.blockDimY, c.blockDimZ};
+    launch({function, grid, block, c.sharedMemBytes, arguments, extra,
+            asks_to_cooperate(list_of(c.attrs, c.numAttrs), &CUlaunchAttribute::value)},
+           c.hStream);
+  });
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* stub) {
+  return runtime([&] { put_handle(function, function_of(stub)); });
+}
+
+cudaError_t cudaGetKernel(CUkernel* kernel, const void* stub) {
+  return runtime([&] { put_handle(kernel, kernel_of(stub)); });
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+  return driver([&] { put_handle(function, function_of(kernel)); });
+}
+
+CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
+  return driver([&] { put_handle(module, function_of(function).module); });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* function) {
+  return runtime([&] { put(name, kernel_of(function).name.c_str()); });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* size) {
+  return runtime([&] {
+    const auto& parameters = function_of(function).kernel.parameters;
+    require(index < parameters.size());
+    put(offset, parameters[index].offset);
+    put_if_wanted(size, parameters[index].size);
+  });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* result, const void* handle) {
+  return runtime([&] {
+    const Function& function = function_of(handle);
+    cudaFuncAttributes& of = required(result) = {};
+    of.sharedSizeBytes = function.attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    of.constSizeBytes = function.attribute(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
+    of.localSizeBytes = function.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+    of.numRegs = function.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+    of.ptxVersion = function.attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION);
+    of.binaryVersion = function.attribute(CU_FUNC_ATTRIBUTE_BINARY_VERSION);
+    of.maxThreadsPerBlock = function.max_threads();
+    of.maxDynamicSharedSizeBytes = function.max_dynamic_shared_bytes;
+    of.preferredShmemCarveout = function.carveout;
+  });
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
+  return driver([&] { put(value, function_of(function).attribute(attribute)); });
+}
+
+CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device) {
+  return driver([&] { put(value, function_on(kernel, device).attribute(attribute)); });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
+  return runtime([&] { function_of(function).set_attribute(attribute, value); });
+}
+
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
+                              CUdevice device) {
+  return driver([&] { function_on(kernel, device).set_attribute(attribute, value); });
+}
+
+cudaError_t cudaKernelSetAttributeForDevice(CUkernel kernel, cudaFuncAttribute attribute, int value,
+                                            int device) {
+  return runtime([&] { function_on(kernel, device).set_attribute(attribute, value); });
+}
+
+// There is no cache to configure.
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*config*/) {
+  return runtime([&] { function_of(function); });
+}
+
+CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache /*config*/, CUdevice device) {
+  return driver([&] { function_on(kernel, device); });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*config*/) {
+  return runtime([&] { function_of(function); });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
+                                                                   const void* function,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned /*flags*/) {
+  return runtime(
+      [&] { put(blocks, function_of(function).blocks_per_multiprocessor(threads, shared_bytes)); });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
+                                                          int threads, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads,
+                                                                shared_bytes, 0);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* handle, int blocks,
+                                                      int threads) {
+  return runtime([&] {
+    const Function& function = function_of(handle);
+    require(blocks <= function.blocks_per_multiprocessor(threads, 0));
+    put(bytes, function.dynamic_shared_bytes_for(blocks));
+  });
+}
+
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* block, CUfunction function,
+                                                   CUoccupancyB2DSize shared_for,
+                                                   size_t shared_bytes, int limit,
+                                                   unsigned /*flags*/) {
+  return driver([&] { put_best_block(grid, block, function, shared_for, shared_bytes, limit); });
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int* grid, int* block, CUfunction function,
+                                          CUoccupancyB2DSize shared_for, size_t shared_bytes,
+                                          int limit) {
+  return driver([&] { put_best_block(grid, block, function, shared_for, shared_bytes, limit); });
+}
+
+}  // extern "C"
+}  // namespace cuemu::api

@@ -1,0 +1,304 @@
+#include "device/allocation.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "device/engine.h"
+#include "device/host_thread.h"
+#include "device/process.h"
+#include "device/stream.h"
+#include "ptx/parser.h"
+
+namespace cuemu::device {
+namespace {
+
+using memory::Kind;
+
+struct DevicePools {
+  Pool* original = nullptr;
+  Pool* current = nullptr;
+  uint64_t peers = 0;
+};
+
+DevicePools& pools_of(int device) {
+  static std::array<DevicePools, kMaxDevices> all;
+  check_device(device);
+  DevicePools& pools = all[device];
+  if (!pools.original) pools.original = pools.current = &Object::create<Pool>(device);
+  return pools;
+}
+
+std::map<uint64_t, Record>& records() {
+  static std::map<uint64_t, Record> by_address;
+  return by_address;
+}
+
+Record& keep(const memory::AllocationRef& allocation, Context* context) {
+  Record& record = records()[allocation->address];
+  record.allocation = allocation;
+  record.context = context;
+  observer().on_allocate(allocation, current_call());
+  return record;
+}
+
+Record& obtain(Kind kind, int device, size_t bytes, Context* context, std::string name = {}) {
+  const auto allocation = address_space().allocate(kind, device, bytes, std::move(name));
+  if (allocation) return keep(allocation, context);
+  const size_t capacity = address_space().capacity();
+  throw Error(cudaErrorMemoryAllocation,
+              "it asks for " + std::to_string(bytes) + " bytes, and " +
+                  std::to_string(capacity - address_space().used(device)) + " of the device's " +
+                  std::to_string(capacity) + " are free (--memory sets that)");
+}
+
+// Does nothing if a reset has been there first.
+void discard(const memory::AllocationRef& allocation, const Call& call) {
+  const auto entry = records().find(allocation->address);
+  if (entry == records().end() || entry->second.allocation != allocation) return;
+  const Record record = std::move(entry->second);
+  records().erase(entry);
+  if (record.pool && !record.given_up) record.pool->used -= allocation->size;
+  observer().on_free(record.allocation, call);
+  address_space().free(record.allocation->address);
+}
+
+const char* how_to_free(const memory::Allocation& allocation) {
+  if (!allocation.name.empty()) return "is a variable, which is never freed";
+  switch (allocation.kind) {
+    case Kind::Pinned:
+      return "is pinned host memory, which cudaFreeHost frees";
+    case Kind::Registered:
+      return "is registered host memory, which cudaHostUnregister releases";
+    case Kind::Heap:
+      return "came from malloc in a kernel, so a kernel must free it";
+    default:
+      return "is device memory, which cudaFree frees";
+  }
+}
+
+Record& record_to_free(uint64_t address, std::initializer_list<Kind> kinds) {
+  const auto reject = [&](const std::string& fact) {
+    return FreeError(cudaErrorInvalidValue, "the pointer " + fact, address);
+  };
+  const memory::AllocationRef allocation = address_space().find(address);
+  if (!allocation) {
+    const memory::AllocationRef nearest = address_space().nearest(address);
+    throw reject(nearest && nearest->address == address ? "has been freed already"
+                                                        : "is not one that CUDA allocated");
+  }
+  if (!allocation->name.empty() || std::ranges::count(kinds, allocation->kind) == 0) {
+    throw reject(how_to_free(*allocation));
+  }
+  if (allocation->address != address) {
+    throw reject("is " + std::to_string(address - allocation->address) +
+                 " bytes into its allocation");
+  }
+  Record& record = records().at(address);
+  if (record.given_up && !record.held_by_graph) throw reject("has been freed already");
+  return record;
+}
+
+void give_up(Record& record) {
+  if (record.pool) record.pool->used -= record.allocation->size;
+  record.given_up = true;
+}
+
+void wait_and_free(uint64_t address, std::initializer_list<Kind> kinds) {
+  Context& context = current_context();
+  if (address == 0) return;
+  forbid_during_capture();
+  Record& record = record_to_free(address, kinds);
+  if (record.held_by_graph) return give_up(record);
+  const memory::AllocationRef allocation = record.allocation;
+  (record.context->is_active() ? *record.context : context).synchronize();
+  discard(allocation, current_call());
+}
+
+}  // namespace
+
+void Pool::get(int attribute, void* value) const {
+  const auto give = [&](auto answer) { std::memcpy(value, &answer, sizeof answer); };
+  require(value != nullptr);
+  switch (attribute) {
+    case cudaMemPoolReuseFollowEventDependencies:
+    case cudaMemPoolReuseAllowOpportunistic:
+    case cudaMemPoolReuseAllowInternalDependencies:
+      return give(reuse_policies[attribute - cudaMemPoolReuseFollowEventDependencies]);
+    case cudaMemPoolAttrReleaseThreshold:
+      return give(release_threshold);
+    case cudaMemPoolAttrReservedMemCurrent:
+    case cudaMemPoolAttrUsedMemCurrent:
+      return give(used);
+    case cudaMemPoolAttrReservedMemHigh:
+    case cudaMemPoolAttrUsedMemHigh:
+      return give(most_used);
+    default:
+      fail(cudaErrorInvalidValue);
+  }
+}
+
+void Pool::set(int attribute, const void* value) {
+  const auto take = [&](auto& field) { std::memcpy(&field, value, sizeof field); };
+  require(value != nullptr);
+  switch (attribute) {
+    case cudaMemPoolReuseFollowEventDependencies:
+    case cudaMemPoolReuseAllowOpportunistic:
+    case cudaMemPoolReuseAllowInternalDependencies:
+      return take(reuse_policies[attribute - cudaMemPoolReuseFollowEventDependencies]);
+    case cudaMemPoolAttrReleaseThreshold:
+      return take(release_threshold);
+    case cudaMemPoolAttrReservedMemHigh:
+    case cudaMemPoolAttrUsedMemHigh:
+      most_used = used;
+      return;
+    default:
+      fail(cudaErrorInvalidValue);
+  }
+}
+
+void Pool::set_access(int peer, bool allowed) {
+  check_device(peer);
+  peers = (peers & ~(uint64_t{1} << peer)) | (uint64_t{allowed} << peer);
+  pools_of(peer).peers |= uint64_t{allowed} << device;
+}
+
+Pool& default_pool(int device) { return *pools_of(device).original; }
+
+Pool& current_pool(int device) { return *pools_of(device).current; }
+
+void set_current_pool(int device, Pool& pool) {
+  require(pool.device == device);
+  pools_of(device).current = &pool;
+}
+
+void destroy_pool(Pool& pool) {
+  DevicePools& pools = pools_of(pool.device);
+  require(&pool != pools.original);
+  if (&pool == pools.current) pools.current = pools.original;
+  pool.destroy();
+}
+
+uint64_t pool_peers(int device) { return pools_of(device).peers; }
+
+Record* find_record(uint64_t address) {
+  const memory::AllocationRef allocation = address_space().find(address);
+  const auto entry = allocation ? records().find(allocation->address) : records().end();
+  return entry == records().end() ? nullptr : &entry->second;
+}
+
+Record& managed_record(uint64_t address, size_t bytes) {
+  Record* record = find_record(address);
+  if (!record || record->allocation->kind != Kind::Managed) {
+    throw Error(cudaErrorInvalidValue, "the pointer is not to managed memory");
+  }
+  require(record->allocation->contains(address, bytes));
+  return *record;
+}
+
+uint64_t allocate(Kind kind, size_t bytes, unsigned flags) {
+  Context& context = current_context();
+  if (bytes == 0) return 0;
+  forbid_during_capture();
+  Record& record = obtain(kind, context.device(), bytes, &context);
+  record.flags = flags;
+  return record.allocation->address;
+}
+
+uint64_t allocate_in_order(Stream& stream, Pool& pool, size_t bytes) {
+  if (bytes == 0) return 0;
+  if (stream.capture.is_open()) {
+    const GraphAllocation node = allocate_for_graph(pool.device, bytes);
+    stream.submit(node);
+    return (*node.allocation)->address;
+  }
+  Context& context = stream.context();
+  const std::shared_ptr<Pool> kept = share(pool);
+  // A GPU would reuse what the stream has yet to free.
+  const bool fits = bytes <= address_space().capacity() - address_space().used(pool.device);
+  if (!fits && stream.last_task()) engine().wait(TaskRef(stream.last_task()));
+  Record& record = obtain(Kind::Device, pool.device, bytes, &context);
+  record.pool = kept;
+  pool.used += bytes;
+  pool.most_used = std::max(pool.most_used, pool.used);
+  return record.allocation->address;
+}
+
+GraphAllocation allocate_for_graph(int device, size_t bytes) {
+  check_device(device);
+  require(bytes > 0);
+  Record& record = obtain(Kind::Device, device, bytes, &current_context());
+  record.held_by_graph = true;
+  const auto let_go = [call = current_call()](const memory::AllocationRef* allocation) {
+    if (Record* held = find_record((*allocation)->address)) {
+      held->held_by_graph = false;
+      if (held->given_up) discard(*allocation, call);
+    }
+    delete allocation;
+  };
+  return {{new memory::AllocationRef(record.allocation), let_go}};
+}
+
+GraphFree free_for_graph(uint64_t address) {
+  Record& record = record_to_free(address, {Kind::Device});
+  require(record.held_by_graph);
+  give_up(record);
+  return {address};
+}
+
+memory::AllocationRef allocate_variable(Context& context, const ptx::Variable& variable) {
+  const Kind kind = variable.managed                      ? Kind::Managed
+                    : variable.space == ptx::Space::Const ? Kind::Constant
+                                                          : Kind::Variable;
+  return obtain(kind, context.device(), std::max<size_t>(variable.size, 1),
+                variable.managed ? nullptr : &context, ptx::source_name(variable.name))
+      .allocation;
+}
+
+void free_variable(const memory::AllocationRef& variable) { discard(variable, current_call()); }
+
+void register_host_memory(void* start, size_t bytes, unsigned flags) {
+  Context& context = current_context();
+  const auto address = reinterpret_cast<uint64_t>(start);
+  require_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
+                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
+  const Record* known = find_record(address);
+  require(start && bytes > 0 && (!known || known->allocation->kind == Kind::Registered));
+  const auto allocation = address_space().register_host(start, bytes, context.device());
+  require(allocation != nullptr, cudaErrorHostMemoryAlreadyRegistered);
+  keep(allocation, &context).flags = flags;
+}
+
+void unregister_host_memory(uint64_t address) {
+  require(address != 0);
+  require(find_record(address) != nullptr, cudaErrorHostMemoryNotRegistered);
+  wait_and_free(address, {Kind::Registered});
+}
+
+void free_device_memory(uint64_t address) { wait_and_free(address, {Kind::Device, Kind::Managed}); }
+
+void free_pinned_memory(uint64_t address) { wait_and_free(address, {Kind::Pinned}); }
+
+void free_in_order(Stream& stream, uint64_t address) {
+  if (address == 0) return;
+  if (stream.capture.is_open()) return stream.submit(free_for_graph(address));
+  Record& record = record_to_free(address, {Kind::Device});
+  if (record.held_by_graph) return give_up(record);
+  const TaskRef task = stream.make_task(Release{record.allocation}, current_call());
+  task->when_over = [allocation = record.allocation, call = task->call] {
+    discard(allocation, call);
+  };
+  stream.append(task);
+  give_up(record);
+}
+
+void free_all(const Context& context) {
+  std::vector<memory::AllocationRef> owned;
+  for (const auto& [address, record] : records()) {
+    if (record.context == &context) owned.push_back(record.allocation);
+  }
+  const Call call = current_call();
+  for (const memory::AllocationRef& allocation : owned) discard(allocation, call);
+}
+
+}  // namespace cuemu::device

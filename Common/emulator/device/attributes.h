@@ -1,0 +1,38 @@
+// What an emulated device says of itself: the limits of compute capability 8.0.
+#pragma once
+
+#include <driver_types.h>
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+namespace cuemu::device {
+
+inline constexpr int kArchitecture = 80;
+
+// Few, so that a grid sized to fill the device is quick to emulate.
+inline constexpr int kMultiprocessors = 8;
+// Blocks that wait for each other get the room of an A100, which a program may take for granted.
+inline constexpr int kMultiprocessorsOfRoom = 108;
+
+inline constexpr int kMaxThreadsPerBlock = 1024;
+inline constexpr std::array<int, 3> kMaxBlock = {1024, 1024, 64};
+inline constexpr std::array<int, 3> kMaxGrid = {2147483647, 65535, 65535};
+inline constexpr int kMaxThreadsPerMultiprocessor = 2048;
+inline constexpr int kMaxBlocksPerMultiprocessor = 32;
+
+inline constexpr int kSharedPerBlock = 48 * 1024;
+inline constexpr int kSharedPerBlockOptIn = 163 * 1024;
+inline constexpr int kSharedPerMultiprocessor = 164 * 1024;
+inline constexpr int kSharedReservedPerBlock = 1024;
+
+inline constexpr int kPitchAlignment = 512;
+inline constexpr int kHighestPriority = -5;  // 0 is the lowest
+
+// The Driver API numbers the attributes alike.
+int attribute_of(int device, int attribute);
+cudaDeviceProp properties_of(int device);
+std::string pci_bus_id_of(int device);
+
+}  // namespace cuemu::device

@@ -1,0 +1,88 @@
+// Contexts, the primary context of each device, and which one a thread is using.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "device/object.h"
+#include "device/task.h"
+
+namespace cuemu::device {
+
+class Stream;
+
+// A context is never deleted: after reset() it stays behind, inactive, to answer its old handle.
+class Context : public Object {
+ public:
+  static constexpr cudaError_t kBadHandle = cudaErrorDeviceUninitialized;
+
+  explicit Context(int device) : device_(device) {}
+
+  int device() const { return device_; }
+  bool is_primary() const;
+  bool is_active() const { return legacy_stream_ != nullptr; }
+  void activate();
+  // Waits for its work, and frees all that it holds.
+  void reset();
+
+  // A kernel's fault stays hidden until the host waits or asks, so that the call that first
+  // returns it is the same in every run. From then on every call does.
+  cudaError_t& fault() { return fault_; }
+  cudaError_t sticky_error() const { return sticky_error_; }
+  void check() const;
+  void wait_for(const Tasks& tasks);
+  // Throws cudaErrorNotReady unless they are over.
+  void query(const Tasks& tasks);
+  void synchronize();
+
+  Stream& legacy_stream() const { return *legacy_stream_; }
+  Stream& thread_stream();
+  Stream& create_stream(unsigned stream_flags, int priority);
+  const std::vector<std::shared_ptr<Stream>>& streams() const { return streams_; }
+
+  size_t& limit(int which);
+  void set_flags(unsigned new_flags);
+  unsigned flags() const { return flags_; }
+
+  void enable_peer(const Context& peer);
+  void disable_peer(const Context& peer);
+  uint64_t peers() const { return peers_; }
+
+  // Kept only to be given back.
+  int cache_config = 0;
+
+ private:
+  Stream& add_stream(std::string name, unsigned stream_flags, int priority);
+  Tasks last_tasks() const;
+
+  int device_;
+  unsigned flags_ = 0;
+  uint64_t peers_ = 0;
+  cudaError_t fault_ = cudaSuccess;
+  cudaError_t sticky_error_ = cudaSuccess;
+  std::array<size_t, cudaLimitPersistingL2CacheSize + 1> limits_{};
+
+  std::vector<std::shared_ptr<Stream>> streams_;  // destroyed ones too, until their work is over
+  Stream* legacy_stream_ = nullptr;
+  std::map<uint64_t, Stream*> thread_streams_;
+};
+
+void check_device(int device);
+Context& primary_context(int device);
+Context& retain_primary_context(int device);
+void release_primary_context(int device);
+
+// The top of this thread's stack of contexts, or null.
+Context* top_context();
+// Replaces the top. Null pops it.
+void set_top_context(Context* context);
+// cudaSetDevice.
+Context& select_device(int device);
+int selected_device();
+
+// The context for the call in progress, fit to use. The runtime sets one up if there is none.
+Context& current_context();
+
+}  // namespace cuemu::device

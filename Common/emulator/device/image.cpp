@@ -1,0 +1,149 @@
+#include "device/image.h"
+
+#include <fatbinary_section.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <optional>
+#include <sstream>
+
+#include "device/attributes.h"
+#include "device/error.h"
+
+namespace cuemu::device {
+namespace {
+
+constexpr std::string_view kFatBinaryMagic = "\x50\xed\x55\xba";
+constexpr std::string_view kWrapperMagic = "\xb1\x43\x62\x46";  // FATBINC_MAGIC
+constexpr std::string_view kElfMagic = "\177ELF";
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::string_view kPackMagic = "\177cuemu linked PTX";
+constexpr char kPackSeparator = '\1';
+
+struct FatBinaryHeader {
+  uint64_t magic_and_version;
+  uint64_t body_bytes;
+};
+
+struct Compiled {
+  std::string machine_code;
+  std::string ptx;
+};
+
+std::vector<Compiled>& compiled() {
+  static std::vector<Compiled> all;
+  return all;
+}
+
+// Stops at the first difference, as the size of the image is not known.
+bool begins_with(const char* image, std::string_view start) {
+  for (const char expected : start) {
+    if (*image++ != expected) return false;
+  }
+  return true;
+}
+
+size_t body_bytes(const char* fat_binary) {
+  FatBinaryHeader header{};
+  std::memcpy(&header, fat_binary, sizeof header);
+  return header.body_bytes;
+}
+
+// Lower is better: the newest target that the device could run, else the oldest that it could not.
+int distance_of(std::string_view ptx) {
+  constexpr std::string_view kTarget = ".target sm_";
+  const size_t at = ptx.find(kTarget);
+  const int target =
+      at == std::string_view::npos
+          ? 0
+          : static_cast<int>(
+                std::strtol(std::string(ptx.substr(at + kTarget.size(), 4)).c_str(), nullptr, 10));
+  return target <= kArchitecture ? kArchitecture - target : target;
+}
+
+void add_best_ptx(const void* fat_binary, std::vector<std::string>& texts) {
+  constexpr std::string_view kStart = "\n.version ";
+  const auto* bytes = static_cast<const char*>(fat_binary);
+  std::string_view rest(bytes + sizeof(FatBinaryHeader), body_bytes(bytes));
+  std::optional<std::string_view> best;
+  for (size_t at = rest.find(kStart); at != std::string_view::npos; at = rest.find(kStart)) {
+    const std::string_view text = rest.substr(at, rest.find('\0', at) - at);
+    rest.remove_prefix(at + text.size());
+    // Compression leaves the first few words as they were, but not these.
+    const bool plain = text.find("\n.target sm_") != std::string_view::npos &&
+                       text.find("\n.address_size 64\n") != std::string_view::npos &&
+                       text.substr(text.find_last_not_of(" \t\r\n"), 1).find_first_of("};4\"") == 0;
+    if (plain && (!best || distance_of(text) < distance_of(*best))) best = text;
+  }
+  if (best) texts.emplace_back(*best);
+}
+
+std::vector<std::string> ptx_in_wrapper(const __fatBinC_Wrapper_t& wrapper) {
+  std::vector<std::string> texts;
+  if (wrapper.version != FATBINC_LINK_VERSION) {
+    add_best_ptx(wrapper.data, texts);
+    return texts;
+  }
+  for (void** part = static_cast<void**>(wrapper.filename_or_fatbins); *part; ++part) {
+    add_best_ptx(*part, texts);
+  }
+  return texts;
+}
+
+std::vector<std::string> unpack(const char* image) {
+  std::vector<std::string> texts;
+  std::istringstream parts(image + kPackMagic.size());
+  for (std::string text; std::getline(parts, text, kPackSeparator);) texts.push_back(text);
+  return texts;
+}
+
+}  // namespace
+
+std::vector<std::string> ptx_in(const void* image) {
+  require(image != nullptr);
+  const auto* bytes = static_cast<const char*>(image);
+  if (begins_with(bytes, kPackMagic)) return unpack(bytes);
+  if (begins_with(bytes, kWrapperMagic)) {
+    return ptx_in_wrapper(*static_cast<const __fatBinC_Wrapper_t*>(image));
+  }
+  std::vector<std::string> texts;
+  if (begins_with(bytes, kFatBinaryMagic)) {
+    add_best_ptx(image, texts);
+  } else if (begins_with(bytes, kElfMagic)) {
+    for (const Compiled& known : compiled()) {
+      if (begins_with(bytes, known.machine_code)) return {known.ptx};
+    }
+  } else {
+    require(std::strstr(bytes, ".version") != nullptr, cudaErrorInvalidKernelImage);
+    texts.emplace_back(bytes + (begins_with(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0));
+  }
+  return texts;
+}
+
+std::string read_image(const char* path) {
+  require(path != nullptr);
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error(cudaErrorFileNotFound, std::string("cannot read ") + path);
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  std::string image = std::move(contents).str();
+  const bool cut_short = image.starts_with(kFatBinaryMagic) &&
+                         (image.size() < sizeof(FatBinaryHeader) ||
+                          image.size() - sizeof(FatBinaryHeader) < body_bytes(image.data()));
+  require(!cut_short && !image.starts_with(kWrapperMagic), cudaErrorInvalidKernelImage);
+  return image;
+}
+
+std::string pack(std::span<const std::string> texts) {
+  std::string image(kPackMagic);
+  for (const std::string& text : texts) image += text + kPackSeparator;
+  return image + '\0';
+}
+
+void remember_source(std::string machine_code, std::string ptx) {
+  compiled().push_back({std::move(machine_code), std::move(ptx)});
+}
+
+}  // namespace cuemu::device

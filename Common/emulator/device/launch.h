@@ -1,0 +1,23 @@
+// Checking a launch against the device's limits, and packing its arguments.
+#pragma once
+
+#include "device/command.h"
+
+namespace cuemu::device {
+
+struct LaunchRequest {
+  const void* function = nullptr;
+  exec::Dim3 grid;
+  exec::Dim3 block;
+  size_t dynamic_shared_bytes = 0;
+  void** arguments = nullptr;  // a pointer to each, or
+  void** extra = nullptr;      // the Driver API's list that names one buffer of them all
+  bool cooperative = false;
+};
+
+// Throws LaunchError.
+KernelCall prepare_launch(const LaunchRequest& request);
+
+void launch(const LaunchRequest& request, cudaStream_t stream);
+
+}  // namespace cuemu::device

@@ -1,0 +1,109 @@
+#include "device/process.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <set>
+
+#include "device/engine.h"
+#include "device/lock.h"
+#include "device/watchdog.h"
+
+namespace cuemu::device {
+namespace {
+
+constexpr size_t kMostHeldText = size_t{8} << 20;
+
+std::atomic<pid_t> cuda_process = 0;  // the one that makes the reports
+std::atomic<cudaError_t> unusable_with = cudaSuccess;
+bool initialised = false;
+bool refused = false;
+
+std::string& held_text() {
+  static std::string text;
+  return text;
+}
+
+void say_once(const std::string& message) {
+  static std::set<std::string> said;
+  note_refusal();
+  if (!said.insert(message).second) return;
+  std::fflush(stdout);
+  std::fprintf(stderr, "cuemu: error: %s\n", message.c_str());
+}
+
+}  // namespace
+
+Lock& lock() {
+  static Lock the_lock;
+  return the_lock;
+}
+
+const Settings& settings() {
+  static const Settings chosen = Settings::from_environment();
+  return chosen;
+}
+
+memory::Memory& address_space() {
+  static memory::Memory memory(settings().memory);
+  return memory;
+}
+
+Observer& observer() {
+  static const std::unique_ptr<Observer> made = make_observer(settings(), address_space());
+  return *made;
+}
+
+void note_cuda_program() { cuda_process = getpid(); }
+
+void initialise() {
+  if (initialised) return;
+  initialised = true;
+  note_cuda_program();
+  pthread_atfork(nullptr, nullptr, [] { unusable_with = cudaErrorInitializationError; });
+  catch_interrupts();
+  engine().start();
+}
+
+bool is_initialised() { return initialised; }
+
+cudaError_t unusable() { return unusable_with; }
+
+void print_later(std::string_view text) {
+  held_text() += text;
+  if (held_text().size() > kMostHeldText) flush_printed();
+}
+
+void flush_printed() {
+  if (held_text().empty()) return;
+  std::fwrite(held_text().data(), 1, held_text().size(), stdout);
+  std::fflush(stdout);
+  held_text().clear();
+}
+
+void note_refusal() { refused = true; }
+
+void refuse(const std::string& message, cudaError_t code) {
+  say_once(message);
+  throw ReportedError(code, message);
+}
+
+void refuse_program(const std::string& message) {
+  say_once(message);
+  std::fflush(nullptr);
+  _exit(kStatusRefused);
+}
+
+int end_process(int status) {
+  if (cuda_process != getpid()) return status;
+  const std::lock_guard guard(lock());
+  engine().halt();
+  unusable_with = cudaErrorCudartUnloading;
+  std::fflush(stdout);
+  status = observer().on_exit(status);
+  return refused && status == 0 ? kStatusRefused : status;
+}
+
+}  // namespace cuemu::device

@@ -1,0 +1,54 @@
+#include "device/settings.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+namespace cuemu::device {
+namespace {
+
+void put(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+void get(const char* name, std::string& value) {
+  if (const char* text = std::getenv(name)) value = text;
+}
+
+template <class Number>
+void get(const char* name, Number& value) {
+  if (const char* text = std::getenv(name)) {
+    value = static_cast<Number>(std::strtoull(text, nullptr, 10));
+  }
+}
+
+}  // namespace
+
+void Settings::put_in_environment() const {
+  put("CUEMU", "1");
+  put("CUEMU_DEVICES", std::to_string(devices));
+  put("CUEMU_MEMORY", std::to_string(memory));
+  put("CUEMU_DEADLINE_MS", std::to_string(static_cast<long long>(deadline * 1000)));
+  put("CUEMU_CHECK", check ? "1" : "0");
+  put("CUEMU_PROFILE", profile ? "1" : "0");
+  put("CUEMU_REPORT", report);
+  put("CUEMU_HTML", html);
+}
+
+Settings Settings::from_environment() {
+  Settings settings;
+  get("CUEMU_DEVICES", settings.devices);
+  get("CUEMU_MEMORY", settings.memory);
+  get("CUEMU_DEADLINE_MS", settings.deadline);
+  get("CUEMU_CHECK", settings.check);
+  get("CUEMU_PROFILE", settings.profile);
+  get("CUEMU_REPORT", settings.report);
+  get("CUEMU_HTML", settings.html);
+  settings.devices = std::clamp(settings.devices, 1, kMaxDevices);
+  settings.deadline /= 1000;
+  return settings;
+}
+
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace cuemu::device

@@ -1,0 +1,231 @@
+#include "device/stream.h"
+
+#include "device/engine.h"
+#include "device/host_thread.h"
+#include "device/process.h"
+#include "device/transfer.h"
+
+namespace cuemu::device {
+namespace {
+
+// A larger pageable source is not set aside: its call waits, much as a GPU's driver makes it.
+constexpr size_t kMostStagedBytes = size_t{1} << 20;
+
+// What cooperative groups keep their grid-wide barrier in.
+constexpr size_t kGridWorkspaceBytes = 8;
+
+bool is_on_device(const Region& region) {
+  return region.allocation && !region.allocation->host_visible();
+}
+
+bool is_on_host(const Region& region) {
+  return !is_on_device(region) &&
+         !(region.allocation && region.allocation->kind == memory::Kind::Managed);
+}
+
+// The rules of "API synchronization behavior" in CUDA's manuals.
+bool blocks_the_host(const Copy& copy, Timing timing) {
+  if (timing == Timing::Blocking) return !is_on_device(copy.to) || !is_on_device(copy.from);
+  return !copy.to.allocation || (is_on_host(copy.to) && is_on_host(copy.from));
+}
+
+}  // namespace
+
+Event::Event(Context& context, unsigned flags)
+    : Object(&context), context_(context), flags_(flags) {
+  require_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
+  require(!(flags & cudaEventInterprocess) || (flags & cudaEventDisableTiming));
+}
+
+Tasks Event::recorded_tasks() const {
+  context_.check();
+  capture.forbid(cudaErrorCapturedEvent);
+  require(!capture.was_captured());
+  forbid_during_capture();
+  return task ? Tasks{task} : Tasks{};
+}
+
+void Event::query() const { context_.query(recorded_tasks()); }
+
+void Event::synchronize() const { context_.wait_for(recorded_tasks()); }
+
+float Event::milliseconds_since(const Event& start) const {
+  for (const Event* event : {&start, this}) {
+    require(!event->recorded_tasks().empty() && !(event->flags_ & cudaEventDisableTiming),
+            cudaErrorInvalidResourceHandle);
+  }
+  context_.query({start.task, task});
+  return static_cast<float>(1000 * (task->end_time - start.task->end_time));
+}
+
+Stream::Stream(Context& context, std::string name, unsigned flags, int priority)
+    : Object(&context),
+      context_(context),
+      name_(std::move(name)),
+      flags_(flags),
+      priority_(priority) {}
+
+// The legacy default stream and the blocking streams wait for each other.
+Tasks Stream::predecessors() const {
+  Tasks tasks;
+  const auto follow = [&](const Stream& stream) {
+    if (stream.last_task_) tasks.push_back(stream.last_task_);
+  };
+  follow(*this);
+  if (is_legacy()) {
+    for (const auto& other : context_.streams()) {
+      if (other.get() == this || (other->flags_ & cudaStreamNonBlocking)) continue;
+      other->capture.forbid(cudaErrorStreamCaptureImplicit);
+      follow(*other);
+    }
+  } else if (!(flags_ & cudaStreamNonBlocking)) {
+    follow(context_.legacy_stream());
+  }
+  return tasks;
+}
+
+TaskRef Stream::make_task(Work work, const Call& call) const {
+  auto task = std::make_shared<Task>();
+  task->work = std::move(work);
+  task->call = call;
+  task->device = context_.device();
+  task->stream = name_;
+  task->fault = &context_.fault();
+  return task;
+}
+
+TaskRef Stream::make_kernel_task(const KernelCall& kernel, const Call& call) const {
+  TaskRef task = make_task(kernel.launch, call);
+  task->device = kernel.launch.device;
+  if (!kernel.cooperative) return task;
+  const memory::AllocationRef workspace = address_space().allocate(
+      memory::Kind::Variable, task->device, kGridWorkspaceBytes, "the grid's barrier");
+  require(workspace != nullptr, cudaErrorMemoryAllocation);
+  observer().on_allocate(workspace, call);
+  std::get<exec::Launch>(task->work).grid_workspace = workspace->address;
+  task->when_over = [workspace, call] {
+    observer().on_free(workspace, call);
+    address_space().free(workspace->address);
+  };
+  return task;
+}
+
+TaskRef Stream::start(const Command& command, const Call& call, Tasks after) const {
+  TaskRef task;
+  if (const auto* kernel = std::get_if<KernelCall>(&command)) {
+    task = make_kernel_task(*kernel, call);
+  } else if (const auto* copy = std::get_if<Copy>(&command)) {
+    task = make_task(*copy, call);
+  } else if (const auto* fill = std::get_if<Fill>(&command)) {
+    task = make_task(*fill, call);
+  } else if (const auto* host = std::get_if<HostCall>(&command)) {
+    task = make_task(HostFunction{[host = *host] { host.function(host.argument); }}, call);
+  } else {
+    task = make_task(Marker{}, call);
+  }
+  if (const auto* wait = std::get_if<EventWait>(&command); wait && wait->event->task) {
+    after.push_back(wait->event->task);
+  }
+  if (const auto* record = std::get_if<EventRecord>(&command)) {
+    record->event->task = task;
+    record->event->capture = {};
+  }
+  engine().submit(task, after);
+  return task;
+}
+
+void Stream::set_last_task(TaskRef task) {
+  last_task_ = task;
+  if (engine().is_congested()) engine().wait(task);
+}
+
+void Stream::append(TaskRef task, Tasks also_after) {
+  capture.forbid();
+  Tasks after = predecessors();
+  after.insert(after.end(), also_after.begin(), also_after.end());
+  engine().submit(task, after);
+  last_task_ = std::move(task);
+}
+
+void Stream::submit(Command command) {
+  if (capture.is_open()) return capture.add(std::move(command));
+  set_last_task(start(command, current_call(), predecessors()));
+}
+
+void Stream::copy(const Copy& copy, Timing timing) {
+  if (copy.extent.empty()) return;
+  if (timing == Timing::Async && capture.is_open()) return submit(copy);
+  const TaskRef task = make_task(copy, current_call());
+  const bool blocks = blocks_the_host(copy, timing);
+  const bool source_may_change = !blocks && !copy.from.allocation;
+  const bool staged =
+      source_may_change &&
+      copy.extent.width * copy.extent.height * copy.extent.depth <= kMostStagedBytes;
+  if (staged) task->staged = stage(copy);
+  append(task);
+  if (blocks) {
+    context_.wait_for({task});
+  } else if ((source_may_change && !staged) || engine().is_congested()) {
+    engine().wait(task);
+  }
+}
+
+void Stream::fill(const Fill& fill, Timing timing) {
+  if (fill.extent.empty()) return;
+  if (timing == Timing::Async) return submit(fill);
+  const TaskRef task = make_task(fill, current_call());
+  append(task);
+  if (!is_on_device(fill.to)) context_.wait_for({task});
+}
+
+void Stream::record(Event& event, unsigned record_flags) {
+  require_flags(record_flags, cudaEventRecordExternal);
+  require(&event.context() == &context_, cudaErrorInvalidResourceHandle);
+  require(capture.is_open() || record_flags == 0, cudaErrorIllegalState);
+  if (!capture.is_open() || record_flags != 0) return submit(EventRecord{share(event)});
+  capture.check();
+  event.task = nullptr;
+  event.capture = capture;
+}
+
+void Stream::wait(Event& event, unsigned wait_flags) {
+  require_flags(wait_flags, cudaEventWaitExternal);
+  if (event.capture.is_open() && wait_flags == 0) return join_capture(*this, event.capture);
+  if (wait_flags == 0) {
+    require(!event.capture.was_captured());
+    if (!event.task) return;
+    capture.forbid(cudaErrorStreamCaptureIsolation);
+  }
+  submit(EventWait{share(event)});
+}
+
+void Stream::add_callback(std::function<void(cudaError_t)> callback) {
+  const auto run = [callback = std::move(callback), fault = &context_.fault()] {
+    callback(*fault);
+  };
+  append(make_task(HostFunction{run, true}, current_call()));
+}
+
+// The legacy stream is busy while a blocking stream is, but not the other way round.
+Tasks Stream::outstanding() const {
+  capture.forbid();
+  Tasks tasks = is_legacy() ? predecessors() : last_task_ ? Tasks{last_task_} : Tasks{};
+  forbid_during_capture();
+  return tasks;
+}
+
+void Stream::synchronize() const { context_.wait_for(outstanding()); }
+
+void Stream::query() const { context_.query(outstanding()); }
+
+Stream& stream_of(cudaStream_t handle) {
+  if (!handle) handle = host_thread().per_thread_stream ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy) return current_context().legacy_stream();
+  if (handle == cudaStreamPerThread) return current_context().thread_stream();
+  require(!host_thread().runs_host_functions, cudaErrorNotPermitted);
+  auto& stream = lookup<Stream>(handle);
+  stream.context().check();
+  return stream;
+}
+
+}  // namespace cuemu::device

@@ -1,0 +1,127 @@
+// cuemu: starts a CUDA program with the emulator in place of NVIDIA's runtime and driver.
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "launcher/child.h"
+#include "launcher/compile.h"
+#include "launcher/libraries.h"
+#include "launcher/options.h"
+
+namespace cuemu::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Found from where the launcher is, so that an installed tree can be moved.
+fs::path library_folder() {
+  fs::path folder = fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib" / "cuemu";
+  if (!fs::exists(folder / "libcuemu.so")) {
+    throw Stop("the emulator's libraries are missing from " + folder.string());
+  }
+  if (folder.string().find_first_of(":;") != std::string::npos) {
+    throw Stop("the loader cannot use a folder with : or ; in its name: " + folder.string());
+  }
+  return folder;
+}
+
+// A name is first a file here, as that is what a learner means by `cuemu a.out`.
+fs::path find_program(const std::string& name) {
+  if (fs::is_directory(name)) throw Stop(name + " is a folder; name a program or a .cu file");
+  if (fs::exists(name)) return name;
+  const auto found = name.find('/') == std::string::npos ? find_on_path(name) : std::nullopt;
+  if (!found) throw Stop("there is no file " + name);
+  return *found;
+}
+
+// The layouts of the runtime's structures change with its major version.
+void check_runtime_version(const fs::path& program) {
+  const std::string stem = "libcudart.so.";
+  const std::string own = std::to_string(CUEMU_CUDA_MAJOR);
+  for (const std::string& library : needed_libraries(program)) {
+    if (!library.starts_with(stem) || library == stem + own) continue;
+    throw Stop("the program was built with CUDA " + library.substr(stem.size()) +
+                   " and this cuemu with CUDA " + own +
+                   ". Build both with one toolkit: CUDA_PATH chooses it",
+               device::kStatusRefused);
+  }
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string joined(const std::string& first, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + ":" + second;
+}
+
+// Preloading wins over a program's own run path. The names are bare because LD_PRELOAD cannot hold
+// a space, and come last because a sanitizer's library must come first.
+void preload_emulator(const fs::path& libraries) {
+  setenv("LD_LIBRARY_PATH", joined(libraries, variable("LD_LIBRARY_PATH")).c_str(), 1);
+  setenv(
+      "LD_PRELOAD",
+      joined(variable("LD_PRELOAD"), "libcuemu.so:libcuemu-runtime.so:libcuemu-driver.so").c_str(),
+      1);
+}
+
+Ending run(Options options) {
+  const fs::path libraries = library_folder();
+  const std::string name = options.command.front();
+  fs::path program = find_program(name);
+  std::optional<ScratchFolder> scratch;
+  if (is_source(program)) program = compile(program, scratch.emplace().path(), libraries);
+  check_runtime_version(program);
+
+  std::fprintf(stderr, "cuemu: running %s on the CPU, with %d emulated GPU%s\n", name.c_str(),
+               options.settings.devices, options.settings.devices == 1 ? "" : "s");
+  if (options.timeout > 0) options.settings.deadline = device::seconds_now() + options.timeout;
+  options.settings.put_in_environment();
+  preload_emulator(libraries);
+  options.command.front() = program;
+  const Ending ending = run_child(options.command, options.settings.deadline);
+
+  if (ending.timed_out) {
+    std::fprintf(stderr, "cuemu: %s ran past --timeout %g\n", name.c_str(), options.timeout);
+    return {.status = device::kStatusTimedOut};
+  }
+  if (ending.signal != 0 && ending.signal != SIGINT && ending.signal != SIGPIPE) {
+    std::fprintf(stderr, "cuemu: %s was ended by a signal: %s\n", name.c_str(),
+                 strsignal(ending.signal));
+  }
+  return ending;
+}
+
+int launch(const std::vector<std::string>& words) {
+  const Options options = parse_options(words);
+  if (options.action == Options::Action::ShowHelp) {
+    std::fputs(kHelp, stdout);
+    return 0;
+  }
+  if (options.action == Options::Action::ShowVersion) {
+    std::printf("cuemu %s, for CUDA %d\n", CUEMU_VERSION, CUEMU_CUDA_MAJOR);
+    return 0;
+  }
+  const Ending ending = run(options);
+  // A shell stops its loop at Ctrl-C only if the command died of it.
+  if (ending.signal == SIGINT) std::raise(SIGINT);
+  return ending.status;
+}
+
+}  // namespace
+}  // namespace cuemu::launcher
+
+int main(int argc, char** argv) {
+  try {
+    return cuemu::launcher::launch({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "cuemu: error: %s\n", error.what());
+    const auto* stop = dynamic_cast<const cuemu::launcher::Stop*>(&error);
+    return stop ? stop->status : cuemu::device::kStatusUsage;
+  }
+}
