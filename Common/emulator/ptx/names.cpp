@@ -63,6 +63,7 @@ std::string source_name(std::string_view mangled) {
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!demangled) return name;
   name = demangled.get();
+  if (name.ends_with(") const")) name.resize(name.rfind(' '));
 
   // What is wanted follows the last space or "::" outside any brackets, and precedes the "(".
   size_t begin = 0;
@@ -74,7 +75,6 @@ std::string source_name(std::string_view mangled) {
     if (depth == 0 && c == '(') end = i;
     if (c == '(' || c == '<' || c == '{') ++depth;
     if (c == ')' || c == '>' || c == '}') --depth;
-    if (depth == 0 && std::string_view(name).substr(i) == ") const") break;
   }
   return name.substr(begin, end - begin);
 }
