@@ -86,6 +86,8 @@ inline constexpr Advice kCopyInFlight{
 inline constexpr Advice kStreamRace{
     "use one stream for both, or order the streams with cudaEventRecord and cudaStreamWaitEvent",
     "403_events"};
+inline constexpr Advice kGraphRace{
+    "they are on parallel branches of a graph: make one depend on the other", "404_graphs"};
 
 inline constexpr Advice kDivergentBarrier{
     "every thread of a block must reach the same __syncthreads(): move it out of the condition, "

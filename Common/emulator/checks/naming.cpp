@@ -32,7 +32,7 @@ std::string_view access_to(exec::Action action) {
 
 std::string element(int64_t offset, size_t access_size, size_t object_size) {
   const auto size = static_cast<int64_t>(access_size);
-  if (size <= 1 || offset % size != 0) return cat("byte ", offset, " of ", object_size);
+  if (size <= 1 || offset % size != 0) return cat("byte ", offset);
   return cat("element ", offset / size, " of ", object_size / access_size);
 }
 

@@ -53,6 +53,21 @@ std::string output_of(std::vector<std::string> command) {
   return output;
 }
 
+// In a template or an inline function, addr2line 2.40 names nvcc's temporary file, such as
+// tmpxft_0a_00-6_sum.cudafe1.cpp, beside the right line of sum.cu. readelf has the true path.
+std::string true_source(const std::string& program, const std::string& file) {
+  constexpr std::string_view kTemporary = ".cudafe1.cpp";
+  if (!file.ends_with(kTemporary)) return file;
+  const size_t stem = file.find('_', file.find('-', file.rfind('/'))) + 1;
+  const std::string name =
+      cat("/", file.substr(stem, file.size() - kTemporary.size() - stem), ".cu:");
+  std::istringstream table(output_of({"readelf", "--wide", "--debug-dump=decodedline", program}));
+  for (std::string line; std::getline(table, line);) {
+    if (line.ends_with(name) && !line.starts_with("CU: ")) return line.substr(0, line.size() - 1);
+  }
+  return name.substr(1, name.size() - 2);
+}
+
 // One return address stands for several frames where functions were inlined.
 std::vector<Frame> look_up(void* return_address) {
   Dl_info symbol{};
@@ -70,7 +85,7 @@ std::vector<Frame> look_up(void* return_address) {
   for (std::string function, where;
        std::getline(answer, function) && std::getline(answer, where);) {
     const size_t colon = where.rfind(':');
-    Place place{where.substr(0, colon)};
+    Place place{true_source(file, where.substr(0, colon))};
     std::from_chars(where.data() + colon + 1, where.data() + where.size(), place.line);
     frames.push_back({function, place});
   }

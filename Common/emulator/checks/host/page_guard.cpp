@@ -21,8 +21,7 @@ uint64_t page_floor(uint64_t address) {
 uint64_t page_ceiling(uint64_t address) { return -page_floor(-address); }
 
 void set_protection(uint64_t begin, uint64_t end, int protection) {
-  mprotect(reinterpret_cast<void*>(begin), end - begin,
-           protection);  // NOLINT(performance-no-int-to-ptr)
+  mprotect(reinterpret_cast<void*>(begin), end - begin, protection);
 }
 void unprotect(uint64_t begin, uint64_t end) { set_protection(begin, end, PROT_READ | PROT_WRITE); }
 void unprotect(const memory::Allocation& allocation) {

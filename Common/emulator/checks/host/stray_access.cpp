@@ -16,7 +16,7 @@ std::optional<report::Finding> explain_stray_access(const HostAccess& access,
   if (!on_device && (!inside || !allocation->freed())) return std::nullopt;
 
   const std::string deed = cat("the host ", access.writes ? "writes " : "reads ",
-                               inside ? cat("byte ", access.address - allocation->address, " of ",
+                               inside ? cat("byte ", access.address - allocation->address, " in ",
                                             allocations.name(*allocation))
                                       : "address " + report::hex(access.address));
   report::Finding finding{

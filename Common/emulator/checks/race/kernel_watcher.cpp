@@ -12,13 +12,6 @@ using exec::kWarpSize;
 
 constexpr size_t kMostDeferredLoads = 4096;
 
-// The wider the gulf between two threads, the more it takes to order them.
-int distance(const Stamp& a, const Stamp& b) {
-  if (a.task != b.task) return 3;
-  if (a.block != b.block) return 2;
-  return a.thread / kWarpSize != b.thread / kWarpSize ? 1 : 0;
-}
-
 }  // namespace
 
 inline bool KernelWatcher::plainly_ordered(const Stamp& earlier, const Stamp& later,
@@ -124,8 +117,11 @@ class KernelWatcher::Examiner {
     if (site_.writes()) order_.write_flag(stamp_.thread, address, site_);
   }
 
-  // As in `while (*slot == 0); return *slot;`, where the value is its own flag.
+  // As in `while (*slot == 0); return *slot;`, where the value is its own flag. Within a warp,
+  // comparing and then copying is how a maximum is found in lockstep.
   bool was_polled(Shadow::Cell cell) const {
+    const Stamp* const update = cell[Slot::Update];
+    if (update != nullptr && distance(*update, stamp_) == Distance::SameWarp) return false;
     const Stamp* const latest = cell[Slot::Load];
     return latest != nullptr && latest->task == stamp_.task && sites_[latest->site].polls;
   }
@@ -146,7 +142,7 @@ class KernelWatcher::Examiner {
 
   [[gnu::noinline]] void suspect(const Stamp& earlier) {
     const bool same_grid = earlier.task == stamp_.task;
-    if (!can_race(site_, sites_[earlier.site], same_grid && earlier.block == stamp_.block) ||
+    if (!can_race(site_, sites_[earlier.site], distance(earlier, stamp_)) ||
         watcher_.detector_.reporter_.dealt_with(stamp_, earlier) ||
         (same_grid && order_.heard_of(earlier, stamp_.thread))) {
       return;

@@ -12,10 +12,6 @@ namespace {
 using exec::Action;
 using report::cat;
 
-bool same_warp(const Stamp& a, const Stamp& b) {
-  return a.block == b.block && a.thread / exec::kWarpSize == b.thread / exec::kWarpSize;
-}
-
 // As `total += x` does, or two stores.
 bool update_one_element(const AccessSite& a, const AccessSite& b) {
   if (a.action == Action::Atomic || b.action == Action::Atomic) return false;
@@ -93,10 +89,10 @@ std::string RaceReporter::message(const Race& race) const {
                task_name(other));
   }
   if (sites_[other.site].in_flight) return cat(what, " races with ", deed(other));
-  const std::string_view rival = same_warp(access, other)      ? "another lane of the same warp"
-                                 : access.block == other.block ? "another warp of the same block"
-                                                               : "another block";
-  return cat(what, " races with ", deed(other), " by ", rival);
+  constexpr std::array kRivals{"another lane of the same warp", "another warp of the same block",
+                               "another block"};
+  return cat(what, " races with ", deed(other), " by ",
+             kRivals.at(static_cast<size_t>(distance(access, other))));
 }
 
 report::Advice RaceReporter::advice_for(const Race& race) const {
@@ -104,7 +100,10 @@ report::Advice RaceReporter::advice_for(const Race& race) const {
   const AccessSite& site = sites_[access.site];
   const AccessSite& other_site = sites_[other.site];
   if (history_[access.task].by_host) return advice::kEarlyAccess;
-  if (access.task != other.task) return advice::kStreamRace;
+  if (access.task != other.task) {
+    const bool one_stream = history_[access.task].stream == history_[other.task].stream;
+    return one_stream ? advice::kGraphRace : advice::kStreamRace;
+  }
   if (other_site.in_flight) return advice::kCopyInFlight;
   if (site.action == Action::Atomic && other_site.action == Action::Atomic)
     return advice::kNarrowScope;
@@ -112,8 +111,9 @@ report::Advice RaceReporter::advice_for(const Race& race) const {
   if (update_one_element(site, other_site)) return advice::kLostUpdate;
   if (access.block != other.block) return advice::kBlockRace;
   const bool one_warp = history_[access.task].block.count() <= exec::kWarpSize;
-  return one_warp || (site.strong && same_warp(access, other)) ? advice::kLaneRace
-                                                               : advice::kWarpRace;
+  return one_warp || (site.strong && distance(access, other) == Distance::SameWarp)
+             ? advice::kLaneRace
+             : advice::kWarpRace;
 }
 
 }  // namespace cuemu::checks

@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "exec/site.h"
+
 namespace cuemu::checks {
 
 using TaskId = uint32_t;  // see History; 0 is none
@@ -21,6 +23,16 @@ struct Stamp {
   SiteId site : 22 = 0;
   uint32_t thread : 10 = 0;
 };
+
+// How far apart the threads of two accesses are. The further, the more it takes to order them.
+enum class Distance : uint8_t { SameWarp, SameBlock, SameGrid, OtherTask };
+
+inline Distance distance(const Stamp& a, const Stamp& b) {
+  if (a.task != b.task) return Distance::OtherTask;
+  if (a.block != b.block) return Distance::SameGrid;
+  const bool same_warp = a.thread / exec::kWarpSize == b.thread / exec::kWarpSize;
+  return same_warp ? Distance::SameWarp : Distance::SameBlock;
+}
 
 // Loads do not race with each other, nor do updates (atomics and volatile stores), so many of them
 // may be unordered. Two of each are kept: the latest, and the one most unlike it. A later access

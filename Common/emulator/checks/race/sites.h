@@ -21,6 +21,7 @@ struct AccessSite {
   bool strong = false;     // atomic or volatile
   bool listens = false;    // strong, and what it reads is used: it may be taking a hand-over
   bool polls = false;      // and decides a condition: it reads a flag, not data
+  bool passes_on = false;  // and stores it as it is, which is more like data
 
   bool writes() const { return action != exec::Action::Load; }
 };
@@ -41,12 +42,14 @@ class AccessSites {
 };
 
 // Whether two accesses to one place, at least one of them a write, race if nothing orders them.
-inline bool can_race(const AccessSite& a, const AccessSite& b, bool same_block) {
+inline bool can_race(const AccessSite& a, const AccessSite& b, Distance distance) {
   if (!a.strong || !b.strong) return true;
-  if (!same_block && std::min(a.scope, b.scope) == exec::Scope::Block) return true;
+  if (distance > Distance::SameBlock && std::min(a.scope, b.scope) == exec::Scope::Block)
+    return true;
   // Volatile is enough for a flag. For data it only hides the missing barrier or fence.
-  const auto reads_data_of = [](const AccessSite& load, const AccessSite& store) {
-    return load.order == exec::Order::Volatile && !load.writes() && !load.polls &&
+  const auto reads_data_of = [&](const AccessSite& load, const AccessSite& store) {
+    const bool data = !load.polls || (load.passes_on && distance == Distance::SameWarp);
+    return load.order == exec::Order::Volatile && !load.writes() && data &&
            store.order == exec::Order::Volatile;
   };
   return reads_data_of(a, b) || reads_data_of(b, a);

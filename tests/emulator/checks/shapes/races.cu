@@ -1,0 +1,212 @@
+// Races within one kernel, where a barrier or an atomic is missing.
+#include "shapes.h"
+
+template <bool kBug>
+__global__ void mirror(int* out) {
+  __shared__ int cells[128];
+  cells[threadIdx.x] = out[threadIdx.x];  // <- read_before_barrier
+  if (!kBug) __syncthreads();
+  out[threadIdx.x] = cells[127 - threadIdx.x];  // <- read_before_barrier
+}
+SHAPE(read_before_barrier, "race") {
+  const Buffer<int> out(128);
+  mirror<kBug><<<1, 128>>>(out);
+}
+
+template <bool kBug>
+__global__ void swap_warps(int* out) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;  // <- syncwarp_for_syncthreads
+  kBug ? __syncwarp() : __syncthreads();
+  out[threadIdx.x] = cells[threadIdx.x ^ 32];  // <- syncwarp_for_syncthreads
+}
+SHAPE(syncwarp_for_syncthreads, "race") {
+  const Buffer<int> out(64);
+  swap_warps<kBug><<<1, 64>>>(out);
+}
+
+template <bool kBug>
+__global__ void swap_halves(int* out) {
+  __shared__ int cells[32];
+  cells[threadIdx.x] = 1;  // <- half_warps_meet_apart
+  __syncwarp(threadIdx.x < 16 ? 0xffff : 0xffff0000);
+  out[threadIdx.x] = cells[threadIdx.x ^ (kBug ? 16 : 8)];  // <- half_warps_meet_apart
+}
+SHAPE(half_warps_meet_apart, "race") {
+  const Buffer<int> out(32);
+  swap_halves<kBug><<<1, 32>>>(out);
+}
+
+template <bool kBug>
+__global__ void scan_in_place(int* out) {
+  __shared__ int cells[64];
+  const unsigned t = threadIdx.x;
+  cells[t] = 1;
+  for (unsigned step = 1; step < blockDim.x; step *= 2) {
+    __syncthreads();
+    const int left = t >= step ? cells[t - step] : 0;  // <- write_after_read
+    if (!kBug) __syncthreads();
+    cells[t] += left;  // <- write_after_read
+  }
+  out[t] = cells[t];
+}
+SHAPE(write_after_read, "race") {
+  const Buffer<int> out(64);
+  scan_in_place<kBug><<<1, 64>>>(out);
+}
+
+template <bool kBug>
+__device__ void add_lane(volatile int* cells, unsigned t, unsigned step) {
+  const int sum = cells[t] + cells[t + step];  // <- volatile_warp_reduction
+  if (!kBug) __syncwarp();
+  cells[t] = sum;  // <- volatile_warp_reduction
+  if (!kBug) __syncwarp();
+}
+template <bool kBug>
+__global__ void sum_volatile(int* out) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = 1;
+  __syncthreads();
+  if (threadIdx.x >= 32) return;
+  for (unsigned step = 32; step > 0; step /= 2) add_lane<kBug>(cells, threadIdx.x, step);
+  if (threadIdx.x == 0) *out = cells[0];
+}
+SHAPE(volatile_warp_reduction, "race") {
+  const Buffer<int> out(1);
+  sum_volatile<kBug><<<1, 64>>>(out);
+}
+
+template <bool kBug>
+__global__ void max_volatile(int* out) {
+  __shared__ volatile int cells[32];
+  const unsigned t = threadIdx.x;
+  cells[t] = out[t] + static_cast<int>(t);
+  __syncwarp();
+  for (unsigned step = 16; step > 0; step /= 2) {
+    if (t < step && cells[t + step] > cells[t])
+      cells[t] = cells[t + step];  // <- volatile_warp_maximum
+    if (!kBug) __syncwarp();
+  }
+  if (t == 0) *out = cells[0];
+}
+SHAPE(volatile_warp_maximum, "race") {
+  const Buffer<int> out(32);
+  max_volatile<kBug><<<1, 32>>>(out);
+}
+
+template <bool kBug>
+__global__ void histogram(int* bins) {
+  const unsigned bin = threadIdx.x % 7;
+  if (kBug) ++bins[bin];  // <- lost_update
+  if (!kBug) atomicAdd(&bins[bin], 1);
+}
+SHAPE(lost_update, "race") {
+  const Buffer<int> bins(7);
+  histogram<kBug><<<1, 32>>>(bins);
+}
+
+template <bool kBug>
+__global__ void clear_then_count(int* out) {
+  __shared__ int total;
+  if (threadIdx.x == 0) total = 0;  // <- cleared_without_barrier
+  if (!kBug) __syncthreads();
+  atomicAdd(&total, out[threadIdx.x]);  // <- cleared_without_barrier
+  __syncthreads();
+  out[threadIdx.x] = total;
+}
+SHAPE(cleared_without_barrier, "race") {
+  const Buffer<int> out(64);
+  clear_then_count<kBug><<<1, 64>>>(out);
+}
+
+template <bool kBug>
+__global__ void flush_bins(int* out) {
+  __shared__ int bins[64];
+  const unsigned t = threadIdx.x;
+  bins[t] = 0;
+  __syncthreads();
+  atomicAdd(&bins[t * 7 % 64], 1);  // <- atomics_read_early
+  if (!kBug) __syncthreads();
+  if (const int count = bins[t]) atomicAdd(&out[t], count);  // <- atomics_read_early
+}
+SHAPE(atomics_read_early, "race") {
+  const Buffer<int> out(64);
+  flush_bins<kBug><<<1, 64>>>(out);
+}
+
+__global__ void take_from_next_block(const int* in, int* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int next = in[(i + 32) % 128];  // <- stencil_in_place
+  __syncthreads();
+  out[i] = next;  // <- stencil_in_place
+}
+SHAPE(stencil_in_place, "race") {
+  const Buffer<int> in(128), out(128);
+  take_from_next_block<<<4, 32>>>(in, kBug ? in : out);
+}
+
+template <bool kBug>
+__global__ void number_threads(unsigned* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[kBug ? threadIdx.x : i] = i;  // <- block_index_forgotten
+}
+SHAPE(block_index_forgotten, "race") {
+  const Buffer<unsigned> out(64);
+  number_threads<kBug><<<2, 32>>>(out);
+}
+
+template <bool kBug>
+__global__ void bytes_then_words(int* out) {
+  __shared__ int words[16];
+  reinterpret_cast<char*>(words)[threadIdx.x] = 1;  // <- different_widths
+  if (!kBug) __syncthreads();
+  if (threadIdx.x % 4 == 0) out[threadIdx.x] = words[threadIdx.x / 4];  // <- different_widths
+}
+SHAPE(different_widths, "race") {
+  const Buffer<int> out(64);
+  bytes_then_words<kBug><<<1, 64>>>(out);
+}
+
+template <bool kBug>
+__global__ void count_in_scope(int* total) {
+  kBug ? atomicAdd_block(total, 1) : atomicAdd(total, 1);  // <- block_scoped_atomic
+}
+SHAPE(block_scoped_atomic, "race") {
+  const Buffer<int> total(1);
+  count_in_scope<kBug><<<2, 32>>>(total);
+}
+
+__global__ void raise_flag(int* found) {
+  if (threadIdx.x % 3 == 0) *found = 1;
+}
+CORRECT(same_value_from_many) {
+  const Buffer<int> found(1);
+  raise_flag<<<4, 64>>>(found);
+  require(found.at(0) == 1);
+}
+
+__global__ void neighbouring_bytes(char* bytes, short* shorts) {
+  const unsigned i = threadIdx.x * gridDim.x + blockIdx.x;
+  bytes[i] += 1;
+  shorts[i] += 1;
+}
+CORRECT(neighbours_within_a_word) {
+  const Buffer<char> bytes(192);
+  const Buffer<short> shorts(192);
+  neighbouring_bytes<<<3, 64>>>(bytes, shorts);
+  require(bytes.at(191) == 1);
+}
+
+__global__ void multiply_atomically(unsigned* product, unsigned* best) {
+  unsigned seen = *product;
+  for (unsigned expected = ~seen; expected != seen;) {
+    expected = seen;
+    seen = atomicCAS(product, expected, 3 * expected + 1);
+  }
+  if (threadIdx.x > *best) atomicMax(best, threadIdx.x);
+}
+CORRECT(peek_before_atomic) {
+  const Buffer<unsigned> product(1), best(1);
+  multiply_atomically<<<2, 64>>>(product, best);
+  require(best.at(0) == 63);
+}

@@ -1,0 +1,81 @@
+"""--profile counts what Nsight Compute counted on an H100, and what can be worked out by hand."""
+
+import csv
+import json
+import unittest
+from pathlib import Path
+
+import support
+
+HERE = Path(__file__).parent
+
+
+def profile(test, program, *arguments):
+    """The result of the run, and its kernels by name."""
+    report = support.scratch(test) / "report.json"
+    options = ["--profile", "--no-check", "--report", report]
+    result = support.emulate(program, *arguments, options=options, status=0)
+    return result, {kernel["name"]: kernel for kernel in json.loads(report.read_text())["kernels"]}
+
+
+class AgainstHardware(unittest.TestCase):
+    def assert_counts(self, name, program, *arguments):
+        _, kernels = profile(self, program, *arguments)
+        with open(HERE / "counters" / f"{name}.csv", newline="") as table:
+            rows = {row.pop("kernel"): row for row in csv.DictReader(table)}
+        self.assertEqual(set(kernels), set(rows))
+        for kernel, row in rows.items():
+            with self.subTest(kernel):
+                self.assertEqual({column: str(kernels[kernel][column]) for column in row}, row)
+
+    def test_access_patterns(self):
+        program = support.compile_cuda(HERE / "counters" / "access_patterns.cu")
+        self.assert_counts("access_patterns", program)
+
+    def test_wide_patterns(self):
+        program = support.compile_cuda(HERE / "counters" / "wide_patterns.cu")
+        self.assert_counts("wide_patterns", program)
+
+
+class ByHand(unittest.TestCase):
+    source = HERE / "counted.cu"
+
+    @classmethod
+    def setUpClass(cls):
+        cls.result, cls.kernels = profile(cls, support.compile_cuda(cls.source))
+
+    def line(self, mark):
+        lines = self.source.read_text().splitlines()
+        number = next(n for n, text in enumerate(lines, 1) if text.endswith(f"// <- {mark}"))
+        return next(line for line in self.kernels["saxpy"]["lines"] if line["line"] == number)
+
+    def test_launches_add_up(self):
+        saxpy = self.kernels["saxpy"]
+        self.assertEqual(saxpy["launches"], 2)
+        self.assertEqual(saxpy["global_load_bytes"], 2 * 100 * 8)
+        self.assertEqual(saxpy["global_store_bytes"], 2 * 100 * 4)
+
+    def test_a_fused_multiply_add_is_two_operations(self):
+        self.assertEqual(self.line("arithmetic")["flops"], 2 * 100 * 2)
+
+    def test_only_the_last_warp_diverges_at_the_guard(self):
+        guard = self.line("guard")
+        self.assertEqual((guard["branches"], guard["divergent_branches"]), (2 * 4, 2))
+
+    def test_active_lanes(self):
+        line = self.line("arithmetic")
+        self.assertEqual(line["active_lanes"] / line["instructions"], 100 / 4)
+
+    def test_constant_addresses_and_atomics(self):
+        kernel = self.kernels["look_up"]
+        self.assertEqual((kernel["constant_requests"], kernel["constant_addresses"]), (1, 4))
+        self.assertEqual((kernel["global_atomics"], kernel["global_load_requests"]), (32, 0))
+
+    def test_a_request_that_spans_variables_is_one_request(self):
+        kernel = self.kernels["two_arrays"]
+        self.assertEqual((kernel["shared_load_requests"], kernel["shared_load_conflicts"]), (1, 1))
+
+    def test_the_table_quotes_the_line_and_leaves_the_output_alone(self):
+        self.assertEqual(self.result.stdout, "cudaSuccess\n")
+        self.assertIn("profile of saxpy, 2 launches", self.result.stderr)
+        self.assertRegex(self.result.stderr, r"counted.cu:\d+ +16 +3.3 +8 +3.3 +2400 .* y\[i\] = a")
