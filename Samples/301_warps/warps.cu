@@ -1,4 +1,4 @@
-// Warps: 32 threads share one instruction. They pay when they disagree, and can talk for free.
+// Warps: 32 threads share one instruction. They pay when they disagree, and can swap values.
 //
 // Build: nvcc -std=c++17 -I../../Common warps.cu -o warps
 
@@ -12,13 +12,13 @@ constexpr unsigned kWarpSize = 32;
 constexpr unsigned kAllLanes = 0xffffffff;
 constexpr int kRounds = 256;
 
-// Two different jobs of about the same length. What they compute does not matter.
+// Two different jobs of the same length. What they compute does not matter.
 __host__ __device__ unsigned odd_job(unsigned x) {
   for (int round = 0; round < kRounds; ++round) x = x * (2 * x + 1) + 1;
   return x;
 }
 __host__ __device__ unsigned even_job(unsigned x) {
-  for (int round = 0; round < kRounds; ++round) x = x * (4 * x + 3) + round;
+  for (int round = 0; round < kRounds; ++round) x = x * (4 * x + 3) + 5;
   return x;
 }
 

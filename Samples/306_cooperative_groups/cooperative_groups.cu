@@ -121,7 +121,8 @@ int main(int argc, char** argv) {
   verify_and_time("one kernel, grid.sync()", [&] {
     // The address of each argument. Nothing checks their types against the kernel's parameters.
     void* arguments[] = {&d_in, &d_peaks, &d_out, &n};
-    CHECK(cudaLaunchCooperativeKernel(both_phases, blocks, kThreads, arguments));
+    const void* kernel = reinterpret_cast<const void*>(both_phases);
+    CHECK(cudaLaunchCooperativeKernel(kernel, blocks, kThreads, arguments));
   });
 
   CHECK(cudaFree(d_in));

@@ -36,8 +36,8 @@ int main(int argc, char** argv) {
   primer::Options options(argc, argv, "upload, compute, download: in turn, then as a pipeline");
   const size_t n = options.size("size", primer::emulated() ? 3'001 : 16'000'057, "elements");
   const size_t chunks = options.size("chunks", 16, "pieces to cut the job into");
-  const auto rounds =
-      static_cast<unsigned>(options.size("rounds", 1'000, "work for each element", 10'000'000));
+  const auto rounds = static_cast<unsigned>(options.size("rounds", primer::emulated() ? 100 : 2'500,
+                                                         "work for each element", 10'000'000));
   options.finish();
   CHECK(cudaSetDevice(options.device()));
 
@@ -103,16 +103,20 @@ int main(int argc, char** argv) {
   const double upload_ms = primer::time_ms([&] { upload(0, n, streams[0]); });
   const double compute_ms = primer::time_ms([&] { compute(0, n, streams[0]); });
   const double download_ms = primer::time_ms([&] { download(0, n, streams[0]); });
+  const double copies_ms = primer::time_ms([&] {
+    upload(0, n, streams[0]);
+    download(0, n, streams[1]);
+  });
   const double serial_ms = primer::time_ms([&] { pipeline(1); });
   const double pipeline_ms = primer::time_ms([&] { pipeline(chunks); });
   primer::report_time("upload alone", upload_ms);
   primer::report_time("compute alone", compute_ms);
   primer::report_time("download alone", download_ms);
+  primer::report_time("both copies at once", copies_ms);
   primer::report_time("serial", serial_ms);
-  primer::report_time(
-      primer::format("pipeline of %zu chunks", chunks), pipeline_ms,
-      primer::format("%.2f of serial; the slowest stage is %.2f", pipeline_ms / serial_ms,
-                     std::max({upload_ms, compute_ms, download_ms}) / serial_ms));
+  primer::report_time(primer::format("pipeline of %zu chunks", chunks), pipeline_ms,
+                      primer::format("%.2f of serial; the floor is %.2f", pipeline_ms / serial_ms,
+                                     std::max(copies_ms, compute_ms) / serial_ms));
 
   for (cudaStream_t stream : streams) CHECK(cudaStreamDestroy(stream));
   CHECK(cudaFreeHost(h_in));

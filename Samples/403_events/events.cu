@@ -47,8 +47,8 @@ void CUDART_CB count_batch(void* counter) { ++*static_cast<std::atomic<int>*>(co
 int main(int argc, char** argv) {
   primer::Options options(argc, argv, "one stream uploads batches while another computes on them");
   const size_t n = options.size("size", primer::emulated() ? 501 : 2'000'003, "elements a batch");
-  const auto rounds =
-      static_cast<unsigned>(options.size("rounds", 2'000, "work for each element", 10'000'000));
+  const auto rounds = static_cast<unsigned>(options.size("rounds", primer::emulated() ? 100 : 2'000,
+                                                         "work for each element", 10'000'000));
   const std::string omit = options.choice("omit", {"none", "filled", "emptied"}, "a wait to drop");
   options.finish();
   CHECK(cudaSetDevice(options.device()));
@@ -67,8 +67,10 @@ int main(int argc, char** argv) {
 
   cudaStream_t upload = nullptr;
   cudaStream_t compute = nullptr;
+  cudaStream_t report = nullptr;
   CHECK(cudaStreamCreate(&upload));
   CHECK(cudaStreamCreate(&compute));
+  CHECK(cudaStreamCreate(&report));
   std::array<Slot, 2> slots;
   for (Slot& slot : slots) {
     CHECK(cudaMalloc(&slot.d_in, batch_bytes));
@@ -94,13 +96,16 @@ int main(int argc, char** argv) {
                                                  rounds);
       CHECK(cudaGetLastError());
       CHECK(cudaEventRecord(slot.emptied, compute));
-      CHECK(cudaLaunchHostFunc(compute, count_batch, &finished));
+
+      // A host function holds up its stream, so it gets one of its own.
+      CHECK(cudaStreamWaitEvent(report, slot.emptied));
+      CHECK(cudaLaunchHostFunc(report, count_batch, &finished));
     }
   };
 
   queue_batches();
   std::printf("all is queued:  %d of %zu batches finished\n", finished.load(), kBatches);
-  CHECK(cudaStreamSynchronize(compute));
+  CHECK(cudaStreamSynchronize(report));
   std::printf("after the wait: %d of %zu batches finished\n", finished.load(), kBatches);
   primer::expect(finished == kBatches, "the host function did not run once for each batch");
 
@@ -116,6 +121,7 @@ int main(int argc, char** argv) {
   }
   CHECK(cudaStreamDestroy(upload));
   CHECK(cudaStreamDestroy(compute));
+  CHECK(cudaStreamDestroy(report));
   CHECK(cudaFreeHost(h_in));
   CHECK(cudaFree(d_out));
   return primer::verdict();

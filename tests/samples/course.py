@@ -87,7 +87,9 @@ def each_sample(where=lambda sample: True):
         checks = {name: check for name, check in vars(case).items() if name.startswith("check_")}
         for sample in filter(where, SAMPLES):
             for name, check in checks.items():
-                setattr(case, f"test_{name.removeprefix('check_')}_{sample.name}", bind(check, sample))
+                setattr(
+                    case, f"test_{name.removeprefix('check_')}_{sample.name}", bind(check, sample)
+                )
         return case
 
     return decorate

@@ -48,7 +48,9 @@ def launch(test, program, arguments=(), *, ranks=1, cuemu=()):
     findings = set()
     for report in [] if support.has_gpu() else reports:
         test.assertTrue(report.exists(), f"no report from {result}")
-        findings |= {finding["kind"] for finding in json.loads(report.read_text("utf-8"))["findings"]}
+        findings |= {
+            finding["kind"] for finding in json.loads(report.read_text("utf-8"))["findings"]
+        }
     return Run(result, findings, folder)
 
 

@@ -14,7 +14,9 @@ class Planted(unittest.TestCase):
             source = sample.sources[bug["file"]].replace(bug["find"], bug["replace"])
             (folder / bug["file"]).write_text(source, "utf-8")
 
-            run = launch(self, build_by_header(sample, folder), bug.get("args", []), ranks=sample.ranks)
+            run = launch(
+                self, build_by_header(sample, folder), bug.get("args", []), ranks=sample.ranks
+            )
             skip_if_allowed(sample, run)
             self.assertRegex(run.last_line, r"^FAIL: ", f"{bug}\n{run.result}")
             self.assertIn(run.status, (1, FINDINGS_STATUS), run.result)

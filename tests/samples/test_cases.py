@@ -44,7 +44,9 @@ class CasesFile(unittest.TestCase):
 
     def assert_keys_are_known(self, cases):
         """A misspelt key would turn a check off in silence."""
-        self.assertLessEqual(set(cases), {"sizes", "runs", "status", "findings", "may_skip", "planted"})
+        self.assertLessEqual(
+            set(cases), {"sizes", "runs", "status", "findings", "may_skip", "planted"}
+        )
         for run in cases.get("runs", []):
             self.assertLessEqual(set(run), {"args", "cuemu", "status", "findings", "output"})
         for bug in cases.get("planted", []):

@@ -5,8 +5,9 @@ import unittest
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-import support
 from course import SAMPLES, each_sample
+
+import support
 
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 SVG = "{http://www.w3.org/2000/svg}"
@@ -31,7 +32,9 @@ def broken_links(page):
     def resolves(link):
         path, _, anchor = link.partition("#")
         target = page.parent / path if path else page
-        return target.exists() and (not anchor or target.suffix != ".md" or anchor in anchors(target))
+        return target.exists() and (
+            not anchor or target.suffix != ".md" or anchor in anchors(target)
+        )
 
     return [link for link in local_links(page) if not resolves(link)]
 
@@ -72,7 +75,9 @@ class Lesson(unittest.TestCase):
         before = " ".join(re.findall(r"^Before this:.*(?:\n.+)*", text, re.MULTILINE))
         prerequisites = re.findall(r"\]\(\.\./(\w+)/", before)
         self.assertTrue(prerequisites or sample == SAMPLES[0], "no 'Before this:' line")
-        self.assertEqual([name for name in prerequisites if name >= sample.name], [], "they come later")
+        self.assertEqual(
+            [name for name in prerequisites if name >= sample.name], [], "they come later"
+        )
         for following in SAMPLES[SAMPLES.index(sample) + 1 :][:1]:
             if following.name < "800":  # later chapters are the reader's own
                 self.assertIn(f"Next: [{following.name}](../{following.name}/README.md)", text)

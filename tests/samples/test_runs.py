@@ -2,9 +2,10 @@
 
 import unittest
 
-import support
 from course import each_sample
 from running import assert_default_ending, assert_ending, launch, skip_if_allowed
+
+import support
 
 # An untimed figure is NaN, so one that slips out unguarded prints as "nan".
 TIME = r"(?:\d|nan) ?(?:ms|us|µs|ns)\b|\bnan ?(?:%|x\b|[GT](?:B|FLOP)/s|times)"
@@ -24,7 +25,9 @@ class DefaultRun(unittest.TestCase):
 
 def further_runs(sample, *, emulator_only):
     runs = sample.cases.get("runs", [])
-    return [case for case in runs if bool(case.get("cuemu") or case.get("findings")) == emulator_only]
+    return [
+        case for case in runs if bool(case.get("cuemu") or case.get("findings")) == emulator_only
+    ]
 
 
 def run_cases(test, sample, cases):

@@ -4,9 +4,10 @@ import itertools
 import re
 import unittest
 
-import support
 from course import each_sample
 from running import USAGE_STATUS, assert_default_ending, launch
+
+import support
 
 
 def shapes(sides):

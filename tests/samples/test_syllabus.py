@@ -5,8 +5,9 @@ import shutil
 import sys
 import unittest
 
-import support
 from course import SAMPLES
+
+import support
 
 GENERATOR = support.COMMON / "buildsystem" / "syllabus.py"
 

@@ -4,9 +4,10 @@ import re
 import unittest
 from pathlib import Path
 
-import support
 from course import each_sample
 from running import USAGE_STATUS
+
+import support
 
 
 @each_sample()
