@@ -25,7 +25,7 @@ __global__ void smooth(const float* in, float* out, size_t n) {
 // A gain and a gamma curve, as first written.
 __global__ void brighten(const float* in, float* out, size_t n) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = pow(1.5 * in[i], 0.45);  // NOLINT(bugprone-narrowing-conversions)
+  if (i < n) out[i] = pow(1.5 * in[i], 0.45);
 }
 
 // The same, after reading the profile.

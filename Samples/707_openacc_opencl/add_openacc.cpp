@@ -6,6 +6,11 @@
 #include "versions.h"
 
 std::string add_with_openacc(const float* a, const float* b, float* sum, size_t n) {
+#ifndef OFFLOAD
+  // This build has no GPU code for the loop, and GCC's runtime would stop if it chose a GPU.
+  acc_set_device_type(acc_device_host);
+#endif
+
 #pragma acc parallel loop copyin(a[0 : n], b[0 : n]) copyout(sum[0 : n])
   for (size_t i = 0; i < n; ++i) sum[i] = a[i] + b[i];
 
