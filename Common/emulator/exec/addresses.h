@@ -31,6 +31,9 @@ inline ptx::Space space_of(uint64_t generic) {
 // shift finds the variable, and an index just outside it lands in no other.
 inline constexpr unsigned kSharedPageBits = 18;
 inline constexpr uint32_t kDynamicSharedAddress = 1U << kSharedPageBits;
+// The driver sets some aside, zeroed, in which cooperative groups keep their tiles' barriers.
+inline constexpr uint32_t kReservedSharedAddress = 2U << kSharedPageBits;
+inline constexpr uint32_t kReservedSharedBytes = 1024;
 
 // Likewise each call in progress has two pages of local memory: its variables, then its parameters.
 inline constexpr unsigned kLocalPageBits = 20;

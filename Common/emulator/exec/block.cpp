@@ -15,6 +15,9 @@ void Block::start(uint64_t index) {
   coordinates_ = machine_.launch.grid.at(index);
   for (const unsigned number : EachLane(barriers_in_use_)) barriers_[number] = {};
   barriers_in_use_ = 0;
+  if (const SharedVariable* const reserved = machine_.shared_variable_at(kReservedSharedAddress)) {
+    std::fill_n(&shared_[reserved->offset], reserved->size, std::byte{0});
+  }
   for (Warp& warp : warps_) {
     warp.start();
     live_warps_ |= kLaneBit[warp.index()];

@@ -4,26 +4,11 @@
 #include <utility>
 
 #include "exec/addresses.h"
+#include "exec/operands.h"
 #include "exec/registers.h"
 
 namespace cuemu::exec {
 namespace {
-
-template <class Visit>
-void each_register(const ptx::Operand& operand, bool written, const Visit& visit) {
-  if (operand.kind == ptx::Operand::Kind::Register) visit(operand.index, written);
-  const bool parts_written = written && operand.kind != ptx::Operand::Kind::Address;
-  for (const ptx::Operand& part : operand.parts) each_register(part, parts_written, visit);
-}
-
-// Visits the sources, then the destination. A guarded instruction may leave that as it was.
-template <class Visit>
-void each_register(const ptx::Instruction& instruction, const Visit& visit) {
-  if (instruction.guard) each_register(*instruction.guard, false, visit);
-  for (size_t i = instruction.operands.size(); i-- > 0;) {
-    each_register(instruction.operands[i], i == 0 && !instruction.guard, visit);
-  }
-}
 
 struct Lifetime {
   const ControlFlow::Node* node = nullptr;
@@ -31,11 +16,12 @@ struct Lifetime {
   bool temporary = false;  // written before it is read, and used in one basic block only
 };
 
-std::vector<Lifetime> lifetimes_in(const ptx::Function& function, const ControlFlow& flow) {
+std::vector<Lifetime> lifetimes_in(const ptx::Function& function, const ContractedBody& body,
+                                   const ControlFlow& flow) {
   std::vector<Lifetime> lifetimes(function.registers.size());
   for (const ControlFlow::Node& node : flow.nodes) {
     for (uint32_t i = node.begin; i < node.end; ++i) {
-      each_register(function.body[i], [&](uint32_t index, bool written) {
+      each_register(body[i], [&](uint32_t index, bool written) {
         Lifetime& lifetime = lifetimes[index];
         if (lifetime.node != &node) lifetime.temporary = lifetime.node == nullptr && written;
         lifetime.node = &node;
@@ -57,7 +43,8 @@ unsigned lane_width(ptx::Type type) {
 
 // PTX names a new register for nearly every result. Temporaries share their places, which keeps a
 // warp's registers in the CPU's cache.
-RegisterLayout::RegisterLayout(const ptx::Function& function, const ControlFlow& flow)
+RegisterLayout::RegisterLayout(const ptx::Function& function, const ContractedBody& body,
+                               const ControlFlow& flow)
     : offsets(function.registers.size()) {
   const auto width_of = [&](size_t index) { return lane_width(function.registers[index]); };
   const auto new_place = [&](unsigned width) {
@@ -66,20 +53,20 @@ RegisterLayout::RegisterLayout(const ptx::Function& function, const ControlFlow&
     return std::exchange(bytes, bytes + size);
   };
 
-  std::vector<Lifetime> lifetimes = lifetimes_in(function, flow);
+  std::vector<Lifetime> lifetimes = lifetimes_in(function, body, flow);
   for (size_t index = 0; index < offsets.size(); ++index) {
     if (!lifetimes[index].temporary) offsets[index] = new_place(width_of(index));
   }
   std::map<unsigned, std::vector<uint32_t>> vacant;
   for (uint32_t i = 0; i < function.body.size(); ++i) {
-    each_register(function.body[i], [&](uint32_t index, bool /*written*/) {
+    each_register(body[i], [&](uint32_t index, bool /*written*/) {
       if (offsets[index] != 0) return;
       std::vector<uint32_t>& places = vacant[width_of(index)];
       if (places.empty()) places.push_back(new_place(width_of(index)));
       offsets[index] = places.back();
       places.pop_back();
     });
-    each_register(function.body[i], [&](uint32_t index, bool /*written*/) {
+    each_register(body[i], [&](uint32_t index, bool /*written*/) {
       Lifetime& lifetime = lifetimes[index];
       if (lifetime.last_use == i && std::exchange(lifetime.temporary, false)) {
         vacant[width_of(index)].push_back(offsets[index]);

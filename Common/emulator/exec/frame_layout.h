@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "exec/contraction.h"
 #include "exec/control_flow.h"
 #include "ptx/module.h"
 
@@ -18,7 +19,8 @@ inline constexpr uint32_t kFirstRegisterOffset = kSinkOffset + 256;
 unsigned lane_width(ptx::Type type);
 
 struct RegisterLayout {
-  RegisterLayout(const ptx::Function& function, const ControlFlow& flow);
+  RegisterLayout(const ptx::Function& function, const ContractedBody& body,
+                 const ControlFlow& flow);
 
   std::vector<uint32_t> offsets;
   uint32_t bytes = kFirstRegisterOffset;

@@ -165,6 +165,7 @@ void Linker::measure(Kernel& kernel) const {
                              static_cast<uint32_t>(symbol->variable->size)});
   };
   const auto reach_operand = [&](const Routine& routine, const ptx::Operand& operand) {
+    if (operand.name.starts_with("%reserved_smem")) kernel.uses_reserved_shared = true;
     if (operand.kind == ptx::Operand::Kind::Symbol) reach(find(routine.module, operand.name));
     if (operand.kind == ptx::Operand::Kind::Variable) {
       reach(find(routine.function->variables[operand.index]));

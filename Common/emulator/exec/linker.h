@@ -58,7 +58,7 @@ class Linker {
   std::map<const ptx::Variable*, const Symbol*> inside_functions_;
   std::set<const Symbol*> already_initialised_;
   std::set<const Symbol*> in_initial_values_;
-  uint32_t next_shared_page_ = 2;
+  uint32_t next_shared_page_ = 3;
   std::map<const Routine*, Kernel> kernels_;
   std::set<CodePoint> calls_;
 };

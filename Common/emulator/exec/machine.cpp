@@ -18,8 +18,13 @@ Machine::Machine(Launch launch_to_run, memory::Memory& all_memory, std::vector<O
       counts_instructions_(std::ranges::any_of(observers_, &Observer::wants_instructions)),
       shared_(launch.kernel->shared) {
   launch.parameters.resize(launch.kernel->parameter_bytes);
-  shared_.push_back({"dynamic shared memory", kDynamicSharedAddress,
-                     static_cast<uint32_t>(round_up(launch.kernel->shared_bytes, 16)),
+  auto offset = static_cast<uint32_t>(round_up(launch.kernel->shared_bytes, 16));
+  if (launch.kernel->uses_reserved_shared) {
+    shared_.push_back(
+        {"reserved shared memory", kReservedSharedAddress, offset, kReservedSharedBytes});
+    offset += kReservedSharedBytes;
+  }
+  shared_.push_back({"dynamic shared memory", kDynamicSharedAddress, offset,
                      static_cast<uint32_t>(launch.dynamic_shared_bytes)});
   for (const SharedVariable& variable : shared_) {
     const size_t page = variable.address >> kSharedPageBits;

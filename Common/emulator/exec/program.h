@@ -30,6 +30,7 @@ struct Kernel {
   size_t parameter_bytes = 0;
   std::vector<SharedVariable> shared;  // the static ones, with those of the functions that it calls
   size_t shared_bytes = 0;
+  bool uses_reserved_shared = false;
   size_t local_bytes = 0;
 
   Linker* linker = nullptr;

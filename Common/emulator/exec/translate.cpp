@@ -13,7 +13,7 @@ void add_refusal(Decoder& decoder, std::string reason) {
 }
 
 void add_instruction(const Translation& translation, const ControlFlow::Node& node,
-                     const ptx::Instruction& instruction) {
+                     const ptx::Instruction& instruction, const ptx::Instruction& as_written) {
   std::vector<Step>& steps = translation.routine.steps;
   const size_t first = steps.size();
   Decoder decoder(translation, node, instruction);
@@ -24,7 +24,10 @@ void add_instruction(const Translation& translation, const ControlFlow::Node& no
     steps.resize(first);
     add_refusal(decoder, refusal.what());
   }
-  steps.back().counted = true;
+  Step& step = steps.back();
+  step.counted = true;
+  step.source = &as_written;
+  if (&instruction != &as_written) step.flops /= 2;  // the product has been counted already
 }
 
 void add_jump(const Translation& translation, const ControlFlow::Node& node, uint32_t target) {
@@ -42,7 +45,8 @@ void translate(Routine& routine, const Linker& linker) {
   if (!routine.steps.empty()) return;
   const ptx::Function& function = *routine.function;
   const ControlFlow flow(function);
-  const Translation translation{routine, linker, flow, RegisterLayout(function, flow),
+  const ContractedBody body(*routine.module, function, flow);
+  const Translation translation{routine, linker, flow, RegisterLayout(function, body, flow),
                                 VariableLayout(function)};
   routine.register_bytes = translation.registers.bytes;
   for (size_t i = 0; i < function.result_count + function.parameter_count; ++i) {
@@ -65,7 +69,7 @@ void translate(Routine& routine, const Linker& linker) {
     const ControlFlow::Node& node = flow.nodes[flow.order[i]];
     routine.node_starts[flow.order[i]] = routine.steps.size();
     for (uint32_t k = node.begin; k < node.end; ++k) {
-      add_instruction(translation, node, function.body[k]);
+      add_instruction(translation, node, body[k], function.body[k]);
     }
     const bool falls_through = i + 1 < flow.order.size() && node.next == flow.order[i + 1];
     if (node.next && !falls_through) add_jump(translation, node, *node.next);

@@ -36,6 +36,7 @@ struct Modifiers {
   bool flushes;
   bool saturates;
   bool rectifies;
+  std::array<double, 3> signs{1, 1, 1};  // each operand is multiplied by its own
 };
 
 void emit_general(Decoder& decoder, const Modifiers& how, size_t arity, uint16_t flops,
@@ -57,11 +58,14 @@ void emit_general(Decoder& decoder, const Modifiers& how, size_t arity, uint16_t
     for (const unsigned lane : EachLane(lanes)) {
       for (unsigned shift = 0; shift < 16 * count; shift += 16) {
         std::array<double, 3> x{};
-        for (size_t i = 0; i < arity; ++i) x[i] = decode_real(flush(in[i][lane] >> shift), element);
+        for (size_t i = 0; i < arity; ++i)
+          x[i] = how.signs[i] * decode_real(flush(in[i][lane] >> shift), element);
         double value = operation(x[0], x[1], x[2]);
         if (how.saturates) value = saturate(value);
         if (how.rectifies && value <= 0) value = 0;
-        out[lane] |= flush(encode_real(value, element, how.rounding)) << shift;
+        out[lane] |= (how.flushes ? encode_flushing(value, element, how.rounding)
+                                  : encode_real(value, element, how.rounding))
+                     << shift;
       }
     }
     warp.registers().set_values(result, lanes, out);
@@ -97,19 +101,28 @@ double narrow_fma_to_odd(double a, double b, double c) {
   return std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
 }
 
+// Flips the sign if `zero` is -0.
+template <class T>
+T flip_sign(T value, T zero) {
+  using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+  return std::bit_cast<T>(std::bit_cast<Bits>(value) ^ std::bit_cast<Bits>(zero));
+}
+
 void fused_multiply_add(Decoder& decoder) {
-  const Modifiers how(decoder);
-  const auto compute = [](auto a, auto b, auto c) { return canonical(std::fma(a, b, c)); };
-  if (how.plain()) {
-    (how.type == Type::F32 ? vectorised<float, float, float, float>(decoder, compute)
-                           : vectorised<double, double, double, double>(decoder, compute))
-        .flops = 2;
-  } else if (how.rounding == Rounding::NearestEven) {
-    emit_general(decoder, how, 3, 2, narrow_fma_to_odd);
-  } else {
-    emit_general(decoder, how, 3, 2,
-                 [](double a, double b, double c) { return std::fma(a, b, c); });
+  Modifiers how(decoder);
+  how.signs = {decoder.has("-product") ? -1.0 : 1.0, 1.0, decoder.has("-addend") ? -1.0 : 1.0};
+  if (!how.plain()) {
+    const bool directed = how.rounding != Rounding::NearestEven;
+    const Operation exact = [](double a, double b, double c) { return std::fma(a, b, c); };
+    return emit_general(decoder, how, 3, 2, directed ? exact : narrow_fma_to_odd);
   }
+  const auto emit = [&]<class T>(T product_sign, T addend_sign) {
+    vectorised<T, T, T, T>(decoder, [=](T a, T b, T c) {
+      return canonical(std::fma(flip_sign(a, product_sign), b, flip_sign(c, addend_sign)));
+    }).flops = 2;
+  };
+  if (how.type == Type::F64) return emit(0 * how.signs[0], 0 * how.signs[2]);
+  emit(static_cast<float>(0 * how.signs[0]), static_cast<float>(0 * how.signs[2]));
 }
 
 void divide(Decoder& decoder) {
@@ -147,9 +160,11 @@ void negate_or_absolute(Decoder& decoder) {
     vectorised<float, float>(decoder,
                              [=](float a) { return canonical(negates ? -a : std::fabs(a)); });
   } else if (negates) {
-    emit_general(decoder, how, 1, 0, [](double a, double, double) { return -a; });
+    emit_general(decoder, how, 1, 0,
+                 [](double a, double, double) { return std::isnan(a) ? a : -a; });
   } else {
-    emit_general(decoder, how, 1, 0, [](double a, double, double) { return std::fabs(a); });
+    emit_general(decoder, how, 1, 0,
+                 [](double a, double, double) { return std::isnan(a) ? a : std::fabs(a); });
   }
 }
 

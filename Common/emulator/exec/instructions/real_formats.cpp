@@ -95,6 +95,23 @@ uint64_t flush_subnormal(uint64_t bits, Type type) {
   return (bits & format.infinity()) == 0 ? bits & format.sign_bit() : bits;
 }
 
+uint64_t encode_flushing(double value, Type type, Rounding rounding) {
+  const Format format = format_of(type);
+  const uint64_t doubled = encode_real(2 * value, type, rounding);
+  const bool tiny = (doubled & format.infinity()) >> format.fraction_bits <= 1;
+  return tiny ? doubled & format.sign_bit() : encode_real(value, type, rounding);
+}
+
+uint64_t convert_nan(uint64_t bits, Type from, Type to) {
+  const Format source = format_of(from);
+  const Format result = format_of(to);
+  const uint64_t payload = bits << (64 - source.fraction_bits) >> (64 - result.fraction_bits);
+  const bool quiets = from == Type::F64 || to == Type::F64 || payload == 0;
+  const uint64_t quiet = quiets ? uint64_t{1} << (result.fraction_bits - 1) : 0;
+  const uint64_t sign = bits & source.sign_bit() ? result.sign_bit() : 0;
+  return (sign | result.infinity() | payload | quiet) << result.padding_bits;
+}
+
 double round_to_integer(double value, Rounding rounding) {
   if (rounding == Rounding::TowardZero) return std::trunc(value);
   if (rounding == Rounding::Down) return std::floor(value);

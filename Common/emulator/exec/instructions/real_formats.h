@@ -33,6 +33,11 @@ uint64_t encode_real(double value, ptx::Type type, Rounding rounding = Rounding:
 // A subnormal number becomes a zero of its sign.
 uint64_t flush_subnormal(uint64_t bits, ptx::Type type);
 
+// Flushes a result that is subnormal when rounded to the full number of significant bits.
+uint64_t encode_flushing(double value, ptx::Type type, Rounding rounding);
+// The NaN of another format with the same sign and as much of the payload as fits.
+uint64_t convert_nan(uint64_t bits, ptx::Type from, ptx::Type to);
+
 double round_to_integer(double value, Rounding rounding);
 // To the range 0 to 1; NaN gives 0.
 inline double saturate(double value) { return value > 0 ? (value < 1 ? value : 1.0) : 0.0; }

@@ -52,6 +52,7 @@ constexpr SpecialRegister kRegisters[] = {
     {"%globaltimer_hi", [](Warp& warp, unsigned) { return nanoseconds(warp) >> 32; }},
     {"%envreg1", [](Warp& warp, unsigned) { return launch_of(warp).grid_workspace >> 32; }},
     {"%envreg2", [](Warp& warp, unsigned) { return launch_of(warp).grid_workspace; }},
+    {"%reserved_smem_offset_1", [](Warp&, unsigned) -> uint64_t { return kReservedSharedAddress; }},
     {"%dynamic_smem_size",
      [](Warp& warp, unsigned) -> uint64_t { return launch_of(warp).dynamic_shared_bytes; }},
     {"%total_smem_size",

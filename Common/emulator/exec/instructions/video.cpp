@@ -46,7 +46,8 @@ void video(Decoder& decoder) {
   const Extension of_result = decoder.opcode().starts_with("vset") ? Extension(U8) : element_type();
   const Extension of_a = element_type();
   const Extension of_b = element_type();
-  const bool saturates = decoder.has("sat");
+  // On whole words a GPU does not saturate as PTX describes, so .sat is left to be refused.
+  const bool saturates = bits < 32 && decoder.has("sat");
   const bool sums = decoder.has("add");
   const auto least = static_cast<int64_t>(-of_result.sign);
   const auto most = static_cast<int64_t>(of_result.mask - of_result.sign);
