@@ -1,0 +1,19 @@
+// Step 1: one thread for each element of C. It looks natural to let x choose the row.
+#pragma once
+
+#include "helper.h"
+#include "problem.cuh"
+
+__global__ void matmul_naive(Problem p) {
+  const size_t row = blockIdx.x * blockDim.x + threadIdx.x;
+  const size_t column = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row >= p.m || column >= p.n) return;
+  float sum = 0;
+  for (size_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];
+  p.c[row * p.n + column] = sum;
+}
+
+inline void launch_naive(const Problem& p) {
+  matmul_naive<<<dim3(tiles_over(p.m, 32), tiles_over(p.n, 32)), dim3(32, 32)>>>(p);
+  CHECK(cudaGetLastError());
+}

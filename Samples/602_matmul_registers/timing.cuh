@@ -1,0 +1,45 @@
+// A fair race. A GPU lowers its clock under a long, heavy load, so timing one method after another
+// would favour the first. Here they take turns, and each turn starts after a rest.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "helper.h"
+#include "problem.cuh"
+
+// The median milliseconds of each method; NaN on the emulator, where nothing is timed.
+inline std::vector<double> time_in_turns(const std::vector<Method>& methods, const Problem& p) {
+  std::vector<double> medians(methods.size(), NAN);
+  if (primer::emulated()) return medians;
+
+  constexpr int kRounds = 21;
+  constexpr int kLaunches = 4;
+  cudaEvent_t start = nullptr;
+  cudaEvent_t stop = nullptr;
+  CHECK(cudaEventCreate(&start));
+  CHECK(cudaEventCreate(&stop));
+  std::vector<std::vector<float>> times(methods.size(), std::vector<float>(kRounds));
+  for (int round = 0; round < kRounds; ++round) {
+    for (size_t i = 0; i < methods.size(); ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(3));
+      // The warm-up also keeps the GPU busy while the host prepares the launches that count.
+      methods[i].launch(p);
+      CHECK(cudaEventRecord(start));
+      for (int launch = 0; launch < kLaunches; ++launch) methods[i].launch(p);
+      CHECK(cudaEventRecord(stop));
+      CHECK(cudaEventSynchronize(stop));
+      CHECK(cudaEventElapsedTime(&times[i][round], start, stop));
+    }
+  }
+  CHECK(cudaEventDestroy(start));
+  CHECK(cudaEventDestroy(stop));
+
+  for (size_t i = 0; i < methods.size(); ++i) {
+    std::sort(times[i].begin(), times[i].end());
+    medians[i] = times[i][kRounds / 2] / kLaunches;
+  }
+  return medians;
+}

@@ -1,0 +1,120 @@
+// Step 2: the two instructions beneath WMMA. Their layouts are documented, so a thread knows which
+// sums it holds, and chooses the address of every row that is loaded.
+#pragma once
+
+#include <cstdint>
+
+#include "helper.h"
+#include "tiles.cuh"
+
+// A thread's share of a 16 x 16 patch: two neighbours from each 8 x 8 quarter, at row lane / 4 and
+// column lane % 4 * 2. The quarters are upper left, lower left, upper right and lower right.
+using Operand = uint32_t[4];  // two bf16 in each register
+using PatchSums = float2[4];
+using Sums = PatchSums[kPatchesDown][kPatchesAcross];
+
+// Each lane names one row of one quarter; ldmatrix reads all 32 and deals the values out.
+__device__ inline void load_patch(Operand& patch, const bf16* chunk) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(patch[0]), "=r"(patch[1]), "=r"(patch[2]), "=r"(patch[3])
+               : "r"(shared_address(chunk))
+               : "memory");
+}
+
+// mma.sync wants neighbours along k. In B those lie in a column, so transpose each quarter.
+__device__ inline void load_transposed_patch(Operand& patch, const bf16* chunk) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(patch[0]), "=r"(patch[1]), "=r"(patch[2]), "=r"(patch[3])
+               : "r"(shared_address(chunk))
+               : "memory");
+}
+
+// sums += a b. One mma.sync does the left or the right half: 16 x 8 x 16.
+__device__ inline void multiply_patches(PatchSums& sums, const Operand& a, const Operand& b) {
+#pragma unroll
+  for (int half = 0; half < 4; half += 2) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[half].x), "+f"(sums[half].y), "+f"(sums[half + 1].x), "+f"(sums[half + 1].y)
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[half]), "r"(b[half + 1]));
+  }
+}
+
+// What a warp needs to advance one slice, 16 along k: a column of patches of A and a row of B's.
+struct Fragments {
+  Operand a[kPatchesDown];
+  Operand b[kPatchesAcross];
+};
+
+template <class AnyStage>
+__device__ void load_fragments(Fragments& fragments, const AnyStage& stage, int slice) {
+  const Corner warp = warp_corner();
+  const int row = lane_in_warp() % kPatch;
+  const int column = lane_in_warp() / kPatch * kChunk;
+  const bf16* a = stage.a.values + stage.a.offset(warp.row + row, slice + column);
+  const bf16* b = stage.b.values + stage.b.offset(slice, 0);
+#pragma unroll
+  for (int i = 0; i < kPatchesDown; ++i) {
+    load_patch(fragments.a[i], a + stage.a.offset(i * kPatch, 0));
+  }
+#pragma unroll
+  for (int j = 0; j < kPatchesAcross; ++j) {
+    load_transposed_patch(fragments.b[j],
+                          b + stage.b.offset(row, warp.column + j * kPatch + column));
+  }
+}
+
+__device__ inline void multiply_fragments(Sums& sums, const Fragments& fragments) {
+#pragma unroll
+  for (int i = 0; i < kPatchesDown; ++i) {
+#pragma unroll
+    for (int j = 0; j < kPatchesAcross; ++j) {
+      multiply_patches(sums[i][j], fragments.a[i], fragments.b[j]);
+    }
+  }
+}
+
+template <class AnyStage>
+__device__ void multiply_stage(Sums& sums, const AnyStage& stage) {
+#pragma unroll
+  for (int slice = 0; slice < kTileDepth; slice += kPatch) {
+    Fragments fragments;
+    load_fragments(fragments, stage, slice);
+    multiply_fragments(sums, fragments);
+  }
+}
+
+// Rounds the sums and writes them straight from registers to C.
+__device__ inline void store_sums(const Problem& p, const Sums& sums) {
+  const int top = block_corner().row + warp_corner().row + lane_in_warp() / 4;
+  const int left = block_corner().column + warp_corner().column + lane_in_warp() % 4 * 2;
+#pragma unroll
+  for (int i = 0; i < 2 * kPatchesDown; ++i) {
+#pragma unroll
+    for (int j = 0; j < 2 * kPatchesAcross; ++j) {
+      const int row = top + 8 * i;
+      const int column = left + 8 * j;
+      if (row >= p.m || column >= p.n) continue;
+      *reinterpret_cast<__nv_bfloat162*>(&p.c[static_cast<size_t>(row) * p.n + column]) =
+          __float22bfloat162_rn(sums[i / 2][j / 2][j % 2 * 2 + i % 2]);
+    }
+  }
+}
+
+template <template <int, int> class Tile>
+__global__ void __launch_bounds__(kThreads) matmul_mma(Problem p) {
+  __shared__ Stage<Tile> stage;
+  Sums sums = {};
+  for (int depth = 0; depth < p.k; depth += kTileDepth) {
+    copy_stage(stage, p, depth, CopyNow{});
+    __syncthreads();
+    multiply_stage(sums, stage);
+    __syncthreads();
+  }
+  store_sums(p, sums);
+}
+
+inline void launch_mma(const Problem& p) {
+  matmul_mma<PaddedTile><<<grid_of_tiles(p), kThreads>>>(p);
+  CHECK(cudaGetLastError());
+}

@@ -1,0 +1,66 @@
+// Step 4: cp.async copies from global to shared memory past the registers, and the thread does not
+// wait for it. Two stages of a ring are on their way while the third is multiplied.
+#pragma once
+
+#include "helper.h"
+#include "step3_swizzle.cuh"
+
+constexpr int kStages = 3;
+using Ring = Stage<SwizzledTile>[kStages];  // 96 KB, which every GPU with bf16 can give a block
+
+__device__ inline Ring& shared_ring() {
+  extern __shared__ Stage<SwizzledTile> stages[];
+  return *reinterpret_cast<Ring*>(stages);
+}
+
+__device__ inline int next_slot(int slot) { return slot == kStages - 1 ? 0 : slot + 1; }
+
+// Writes 16 bytes. The last operand says how many of them to read; the rest are zeros.
+struct CopyLater {
+  __device__ void operator()(bf16* to, const bf16* from, bool inside) const {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(__cvta_generic_to_global(from)), "r"(inside ? 16 : 0)
+                 : "memory");
+  }
+};
+
+// Starts a stage's copies as one group. Past the end of k they read nothing, but still count.
+__device__ inline void start_stage(Stage<SwizzledTile>& stage, const Problem& p, int depth) {
+  copy_stage(stage, p, depth, CopyLater{});
+  asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+// A thread can wait only for its own copies, until at most kPending groups are left. The barrier
+// then vouches for everyone else's.
+template <int kPending>
+__device__ void wait_for_stages() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
+  __syncthreads();
+}
+
+__global__ void __launch_bounds__(kThreads) matmul_async_copy(Problem p) {
+  Ring& ring = shared_ring();
+  for (int slot = 0; slot < kStages - 1; ++slot) start_stage(ring[slot], p, slot * kTileDepth);
+
+  Sums sums = {};
+  int reading = 0;
+  int writing = kStages - 1;
+  for (int depth = 0; depth < p.k; depth += kTileDepth) {
+    // The oldest stage has landed, and nobody still reads the one that the last turn used.
+    wait_for_stages<kStages - 2>();
+    start_stage(ring[writing], p, depth + (kStages - 1) * kTileDepth);
+    multiply_stage(sums, ring[reading]);
+    writing = reading;
+    reading = next_slot(reading);
+  }
+  wait_for_stages<0>();
+  store_sums(p, sums);
+}
+
+inline void launch_async_copy(const Problem& p) {
+  // A kernel must ask before it may have more than 48 KB.
+  CHECK(cudaFuncSetAttribute(matmul_async_copy, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             sizeof(Ring)));
+  matmul_async_copy<<<grid_of_tiles(p), kThreads, sizeof(Ring)>>>(p);
+  CHECK(cudaGetLastError());
+}

@@ -1,0 +1,97 @@
+// How the work is cut up, and how a tile gets to shared memory. All the steps share this.
+#pragma once
+
+#include <cstdint>
+
+#include "helper.h"
+#include "problem.cuh"
+
+// A block's tile of C, and how far along k it moves at a time.
+constexpr int kTileRows = 128;
+constexpr int kTileColumns = 128;
+constexpr int kTileDepth = 64;
+
+// A warp's part of that tile, made of 16 x 16 patches.
+constexpr int kWarpRows = 64;
+constexpr int kWarpColumns = 64;
+constexpr int kPatch = 16;
+constexpr int kPatchesDown = kWarpRows / kPatch;
+constexpr int kPatchesAcross = kWarpColumns / kPatch;
+
+constexpr int kWarpsAcross = kTileColumns / kWarpColumns;
+constexpr int kThreads = 32 * kWarpsAcross * (kTileRows / kWarpRows);
+
+struct Corner {
+  int row, column;
+};
+
+inline dim3 grid_of_tiles(const Problem& p) {
+  return dim3(tiles_over(p.n, kTileColumns), tiles_over(p.m, kTileRows));
+}
+
+// Where the block's tile starts in C, and where the warp's part starts in the tile.
+__device__ inline Corner block_corner() {
+  return {static_cast<int>(blockIdx.y * kTileRows), static_cast<int>(blockIdx.x * kTileColumns)};
+}
+__device__ inline Corner warp_corner() {
+  const int warp = static_cast<int>(threadIdx.x / 32);
+  return {warp / kWarpsAcross * kWarpRows, warp % kWarpsAcross * kWarpColumns};
+}
+__device__ inline int lane_in_warp() { return static_cast<int>(threadIdx.x % 32); }
+
+// One spare chunk after each row puts the same column of eight rows in different banks.
+template <int Rows, int Columns>
+struct alignas(128) PaddedTile {
+  static constexpr int kRows = Rows;
+  static constexpr int kColumns = Columns;
+  static constexpr int kPitch = Columns + kChunk;
+  bf16 values[kRows * kPitch];
+
+  __device__ static int offset(int row, int column) { return row * kPitch + column; }
+};
+
+// What a block needs to advance kTileDepth along k, in either layout.
+template <template <int, int> class Tile>
+struct Stage {
+  Tile<kTileRows, kTileDepth> a;
+  Tile<kTileDepth, kTileColumns> b;
+};
+
+// The block's threads share out the chunks of the tile that starts at `corner` of a matrix. Each
+// keeps to one column and calls copy(to, from, inside), which writes zeros for a chunk outside.
+template <class Tile, class Copy>
+__device__ void copy_tile(Tile& tile, const bf16* matrix, int rows, int columns, Corner corner,
+                          Copy copy) {
+  constexpr int kChunksAcross = Tile::kColumns / kChunk;
+  constexpr int kRowsAtOnce = kThreads / kChunksAcross;
+  static_assert(kRowsAtOnce % 8 == 0, "step 3's layout repeats every eight rows");
+  const int row = static_cast<int>(threadIdx.x / kChunksAcross);
+  const int column = static_cast<int>(threadIdx.x % kChunksAcross * kChunk);
+  const size_t pitch = static_cast<unsigned>(columns);
+  const bf16* from = matrix + (corner.row + row) * pitch + corner.column + column;
+  bf16* to = tile.values + Tile::offset(row, column);
+  const int rows_left = corner.column + column < columns ? rows - corner.row - row : 0;
+#pragma unroll
+  for (int down = 0; down < Tile::kRows; down += kRowsAtOnce) {
+    copy(to + Tile::offset(down, 0), from + down * pitch, down < rows_left);
+  }
+}
+
+template <class AnyStage, class Copy>
+__device__ void copy_stage(AnyStage& stage, const Problem& p, int depth, Copy copy) {
+  const Corner block = block_corner();
+  copy_tile(stage.a, p.a, p.m, p.k, {block.row, depth}, copy);
+  copy_tile(stage.b, p.b, p.k, p.n, {depth, block.column}, copy);
+}
+
+// An ordinary copy: a 16-byte load into registers, and a 16-byte store.
+struct CopyNow {
+  __device__ void operator()(bf16* to, const bf16* from, bool inside) const {
+    *reinterpret_cast<uint4*>(to) = inside ? *reinterpret_cast<const uint4*>(from) : uint4{};
+  }
+};
+
+// PTX names a place in shared memory by a 32-bit offset, not by a pointer.
+__device__ inline uint32_t shared_address(const void* pointer) {
+  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+}
