@@ -22,7 +22,6 @@ Library& library_of(void** handle) { return lookup<Library>(static_cast<void*>(h
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 
 // Registration does not initialise CUDA, so that a program can still fork.
@@ -97,5 +96,4 @@ cudaError_t __cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block, v
 }
 
 }  // extern "C"
-// NOLINTEND(bugprone-reserved-identifier)
 }  // namespace cuemu::api

@@ -21,13 +21,13 @@
 namespace cuemu::api {
 
 // This layer is only the C face of that one.
-using namespace device;  // NOLINT(google-build-using-namespace)
+using namespace device;
 
 // Refers to a lambda. A std::function for each of several hundred would be slow to compile.
 class Body {
  public:
   template <class Lambda>
-  Body(const Lambda& lambda)  // NOLINT(google-explicit-constructor)
+  Body(const Lambda& lambda)
       : lambda_(&lambda), call_([](const void* self) { (*static_cast<const Lambda*>(self))(); }) {}
 
   void operator()() const { call_(lambda_); }

@@ -22,7 +22,6 @@ void end(int status, void* /*unused*/) {
 
 // The compiler registers the destructors of statics with this. Within this library it drops them:
 // end() and the device's thread use those statics until the process is gone.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" int __cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) {
   return 0;
 }

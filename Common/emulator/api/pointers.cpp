@@ -68,7 +68,7 @@ int checked_location(int device) {
   return device;
 }
 
-int device_at(cudaMemLocation location) {
+int device_number(cudaMemLocation location) {
   require(location.type != cudaMemLocationTypeInvalid);
   return location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId;
 }
@@ -227,7 +227,7 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
                                  unsigned flags, cudaStream_t stream) {
   return runtime([&] {
     require_flags(flags, 0);
-    prefetch(pointer, bytes, device_at(location), stream);
+    prefetch(pointer, bytes, device_number(location), stream);
   });
 }
 
@@ -236,7 +236,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise wh
   return runtime([&] {
     const bool takes_location =
         what == cudaMemAdviseSetPreferredLocation || what >= cudaMemAdviseSetAccessedBy;
-    advise(pointer, bytes, what, takes_location ? device_at(location) : cudaCpuDeviceId);
+    advise(pointer, bytes, what, takes_location ? device_number(location) : cudaCpuDeviceId);
   });
 }
 

@@ -55,7 +55,8 @@ void Context::reset() {
   thread_streams_.clear();
   streams_.clear();
   destroy_all(*this);
-  fault_ = sticky_error_ = cudaSuccess;
+  // As on a GPU, only a new process recovers from a fault.
+  if (fault_ != cudaSuccess) fault_ = sticky_error_ = cudaErrorDevicesUnavailable;
   flags_ = 0;
   peers_ = 0;
   cache_config = 0;

@@ -2,6 +2,8 @@
 
 #include <fatbinary_section.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -63,6 +65,13 @@ int distance_of(std::string_view ptx) {
   return target <= kArchitecture ? kArchitecture - target : target;
 }
 
+// Compression may leave the first few lines as they were, and then breaks off in binary.
+bool is_plain(std::string_view text) {
+  const auto is_binary = [](char c) { return c > 0 && c < ' ' && std::isspace(c) == 0; };
+  return text.find(".address_size") != std::string_view::npos &&
+         (text.ends_with('\n') || text.ends_with('}')) && std::ranges::none_of(text, is_binary);
+}
+
 void add_best_ptx(const void* fat_binary, std::vector<std::string>& texts) {
   constexpr std::string_view kStart = "\n.version ";
   const auto* bytes = static_cast<const char*>(fat_binary);
@@ -71,11 +80,7 @@ void add_best_ptx(const void* fat_binary, std::vector<std::string>& texts) {
   for (size_t at = rest.find(kStart); at != std::string_view::npos; at = rest.find(kStart)) {
     const std::string_view text = rest.substr(at, rest.find('\0', at) - at);
     rest.remove_prefix(at + text.size());
-    // Compression leaves the first few words as they were, but not these.
-    const bool plain = text.find("\n.target sm_") != std::string_view::npos &&
-                       text.find("\n.address_size 64\n") != std::string_view::npos &&
-                       text.substr(text.find_last_not_of(" \t\r\n"), 1).find_first_of("};4\"") == 0;
-    if (plain && (!best || distance_of(text) < distance_of(*best))) best = text;
+    if (is_plain(text) && (!best || distance_of(text) < distance_of(*best))) best = text;
   }
   if (best) texts.emplace_back(*best);
 }

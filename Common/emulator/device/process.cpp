@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <set>
 
@@ -83,7 +84,11 @@ void flush_printed() {
   held_text().clear();
 }
 
-void note_refusal() { refused = true; }
+// The launcher is told too, in case the program leaves by _exit and end_process never runs.
+void note_refusal() {
+  refused = true;
+  if (getppid() == settings().launcher) kill(settings().launcher, kRefusalSignal);
+}
 
 void refuse(const std::string& message, cudaError_t code) {
   say_once(message);

@@ -31,6 +31,7 @@ void Settings::put_in_environment() const {
   put("CUEMU_PROFILE", profile ? "1" : "0");
   put("CUEMU_REPORT", report);
   put("CUEMU_HTML", html);
+  put("CUEMU_LAUNCHER", std::to_string(launcher));
 }
 
 Settings Settings::from_environment() {
@@ -42,6 +43,7 @@ Settings Settings::from_environment() {
   get("CUEMU_PROFILE", settings.profile);
   get("CUEMU_REPORT", settings.report);
   get("CUEMU_HTML", settings.html);
+  get("CUEMU_LAUNCHER", settings.launcher);
   settings.devices = std::clamp(settings.devices, 1, kMaxDevices);
   settings.deadline /= 1000;
   return settings;

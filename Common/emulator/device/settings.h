@@ -1,6 +1,7 @@
 // The launcher's options, which reach the emulator through the program's environment.
 #pragma once
 
+#include <csignal>
 #include <cstddef>
 #include <string>
 
@@ -12,6 +13,9 @@ inline constexpr int kStatusFindings = 3;
 inline constexpr int kStatusRefused = 4;
 inline constexpr int kStatusTimedOut = 124;
 
+// From the emulator to the launcher. A process that does not ask for it ignores it.
+inline constexpr int kRefusalSignal = SIGURG;
+
 inline constexpr int kMaxDevices = 16;
 
 struct Settings {
@@ -22,6 +26,7 @@ struct Settings {
   bool profile = false;
   std::string report;  // absolute paths, or empty
   std::string html;
+  int launcher = 0;  // its process id
 
   void put_in_environment() const;
   static Settings from_environment();

@@ -33,19 +33,28 @@ constexpr double kSecondsOfGrace = 3;
   _exit(device::kStatusUsage);
 }
 
-// Returns the status that waitpid gives.
-int supervise(pid_t child, const sigset_t& signals, double kill_time) {
+Ending supervise(pid_t child, const sigset_t& signals, double deadline) {
+  const double kill_time = deadline > 0 ? deadline + kSecondsOfGrace : HUGE_VAL;
+  Ending ending;
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  for (bool over = false;;) {
+    over = over || waitpid(child, &status, WNOHANG) != 0;
     const double left = kill_time - device::seconds_now();
-    if (left <= 0) kill(child, SIGKILL);
-    const timespec pause = {0, std::lround(1e9 * std::clamp(left, 0.01, 0.5))};
+    if (!over && left <= 0) kill(child, SIGKILL);
+    const timespec pause = {0, over ? 0 : std::lround(1e9 * std::clamp(left, 0.01, 0.5))};
     siginfo_t cause = {};
     const int signal = sigtimedwait(&signals, &cause, &pause);
-    // What the terminal sends has reached the child too.
-    if (signal > 0 && signal != SIGCHLD && cause.si_code != SI_KERNEL) kill(child, signal);
+    if (over && signal < 0) break;
+    if (signal == device::kRefusalSignal) {
+      ending.refused = true;
+    } else if (!over && signal > 0 && signal != SIGCHLD && cause.si_code != SI_KERNEL) {
+      kill(child, signal);  // what the terminal sends has reached the child already
+    }
   }
-  return status;
+  ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  ending.status = ending.signal != 0 ? 128 + ending.signal : WEXITSTATUS(status);
+  ending.timed_out = deadline > 0 && device::seconds_now() > deadline;
+  return ending;
 }
 
 }  // namespace
@@ -64,19 +73,17 @@ Ending run_child(const std::vector<std::string>& command, double deadline) {
   sigset_t signals;
   sigset_t before;
   sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&signals, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, device::kRefusalSignal}) {
+    sigaddset(&signals, signal);
+  }
   std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, the child's status would be lost
   sigprocmask(SIG_BLOCK, &signals, &before);
   const pid_t child = fork();
   if (child < 0) throw Stop(std::string("cannot start a process: ") + std::strerror(errno));
   if (child == 0) become(command, before);
-  const int status =
-      supervise(child, signals, deadline > 0 ? deadline + kSecondsOfGrace : HUGE_VAL);
+  const Ending ending = supervise(child, signals, deadline);
   sigprocmask(SIG_SETMASK, &before, nullptr);
-
-  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  const bool late = deadline > 0 && device::seconds_now() > deadline;
-  return {signal != 0 ? 128 + signal : WEXITSTATUS(status), signal, late};
+  return ending;
 }
 
 }  // namespace cuemu::launcher

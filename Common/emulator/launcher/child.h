@@ -12,6 +12,7 @@ struct Ending {
   int status = 0;  // as a shell would give it
   int signal = 0;  // that killed it, or 0
   bool timed_out = false;
+  bool refused = false;
 };
 
 // Where a shell would find it, given only a name.

@@ -66,10 +66,9 @@ fs::path with_plain_name(const fs::path& source, const fs::path& folder) {
   return plain;
 }
 
-// The driver is the emulator's, and NVRTC is linked only into a program that calls it.
+// The emulator comes last, to give only the Driver API. NVRTC is kept only if the program calls it.
 Words link_flags(const fs::path& nvcc, const fs::path& folder) {
-  Words flags = {"-cudart=shared", "-Xlinker=--as-needed", "-L" + (folder / "lib").string(),
-                 "-lcuda"};
+  Words flags = {"-cudart=shared", "-Xlinker=--as-needed", "-lcudart"};
   const fs::path toolkit = fs::canonical(nvcc).parent_path().parent_path();
   for (const char* name : {"lib64", "lib"}) {
     const fs::path libraries = toolkit / name;
@@ -78,6 +77,7 @@ Words link_flags(const fs::path& nvcc, const fs::path& folder) {
                                "-Xlinker=--disable-new-dtags,-rpath," + libraries.string()});
     break;
   }
+  flags.insert(flags.end(), {"-L" + (folder / "lib").string(), "-lcuemu"});
   return flags;
 }
 

@@ -1,4 +1,6 @@
 // cuemu: starts a CUDA program with the emulator in place of NVIDIA's runtime and driver.
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -81,6 +83,7 @@ Ending run(Options options) {
   std::fprintf(stderr, "cuemu: running %s on the CPU, with %d emulated GPU%s\n", name.c_str(),
                options.settings.devices, options.settings.devices == 1 ? "" : "s");
   if (options.timeout > 0) options.settings.deadline = device::seconds_now() + options.timeout;
+  options.settings.launcher = getpid();
   options.settings.put_in_environment();
   preload_emulator(libraries);
   options.command.front() = program;
@@ -110,7 +113,7 @@ int launch(const std::vector<std::string>& words) {
   const Ending ending = run(options);
   // A shell stops its loop at Ctrl-C only if the command died of it.
   if (ending.signal == SIGINT) std::raise(SIGINT);
-  return ending.status;
+  return ending.refused && ending.status == 0 ? device::kStatusRefused : ending.status;
 }
 
 }  // namespace

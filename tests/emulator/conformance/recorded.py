@@ -1,0 +1,42 @@
+"""Makes a test of each program in this folder: it must print what it printed on a real GPU."""
+
+import re
+import shlex
+import unittest
+from pathlib import Path
+
+import support
+
+FOLDER = Path(__file__).parent
+
+
+def flags_of(source):
+    """The words of a `// Flags:` line. One that names a file does so from this folder."""
+    line = re.search(r"(?m)^// Flags:(.*)", source.read_text())
+    words = shlex.split(line[1]) if line else []
+    return [FOLDER / word if (FOLDER / word).is_file() else word for word in words]
+
+
+def make_test(source, flags):
+    def test(self):
+        expected = source.with_suffix(".expected")
+        self.assertTrue(expected.exists(), f"run record.sh {source.name} on a GPU")
+        program = support.compile_cuda(source, *flags, "-lcuda", *flags_of(source))
+        result = support.emulate(program, timeout=300)
+        self.assertEqual(result.stdout, expected.read_text(), result.stderr)
+        # Those that misuse CUDA on purpose have findings, but nothing may crash or be refused.
+        self.assertIn(result.returncode, (0, 3), result)
+
+    return test
+
+
+def classes(module, *flags):
+    """A class for each program, so that they can run in parallel."""
+    return {
+        source.stem: type(
+            source.stem,
+            (unittest.TestCase,),
+            {"__module__": module, "maxDiff": None, "test_as_recorded": make_test(source, flags)},
+        )
+        for source in sorted(FOLDER.glob("*.cu"))
+    }

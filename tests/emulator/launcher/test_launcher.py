@@ -1,0 +1,166 @@
+"""The cuemu command: its options, what it compiles, and what it refuses."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+import support
+
+GREET = Path(__file__).with_name("greet.cu")
+
+
+def cuemu(*words, env=None, **settings):
+    environment = {"CUDA_PATH": Path(support.fact("nvcc")).parents[1], **(env or {})}
+    return support.run([support.cuemu(), *words], env=environment, **settings)
+
+
+def host_program(test, text, *flags):
+    source = support.scratch(test) / "host.cpp"
+    source.write_text(text)
+    return support.compile_cuda(source, *flags)
+
+
+class CommandLine(unittest.TestCase):
+    def test_help_and_version(self):
+        self.assertIn("--timeout SECONDS", cuemu("--help", status=0).stdout)
+        self.assertRegex(cuemu("--version", status=0).stdout, r"^cuemu \d+\.\d+.*CUDA 1\d\n$")
+
+    def test_bad_usage_names_its_cause(self):
+        for words, cause in {
+            "": "name a program",
+            "--devcies 2 true": "unknown option '--devcies'",
+            "--devices": "--devices needs a value",
+            "--report --profile true": "--report needs a value",
+            "--devices 0 true": "from 1 to 16",
+            "--devices=17 true": "from 1 to 16",
+            "--devices 1.5 true": "not '1.5'",
+            "--memory 8GiB true": "not '8GiB'",
+            "--memory -1 true": "not '-1'",
+            "--memory 1e30 true": "up to 1T",
+            "--timeout nan true": "not 'nan'",
+            "--timeout 0 true": "above 0",
+            "--html missing/page.html true": "there is no folder",
+            "--report docs true": "name of a file",
+            "missing.cu": "there is no file missing.cu",
+            "docs": "is a folder",
+            "LICENSE": "cannot run LICENSE",
+        }.items():
+            with self.subTest(words):
+                result = cuemu(*words.split(), status=2)
+                self.assertIn(cause, result.stderr)
+                self.assertEqual(result.stdout, "")
+
+    def test_input_output_and_status_are_the_programs_own(self):
+        result = cuemu("sh", "-c", 'cat; echo "$CUEMU"; exit 42', input="typed\n", status=42)
+        self.assertEqual(result.stdout, "typed\n1\n")
+        self.assertEqual(len(result.stderr.splitlines()), 1)
+
+    def test_a_crash_is_named(self):
+        self.assertIn("Aborted", cuemu("sh", "-c", "kill -ABRT $$", status=134).stderr)
+
+    def test_a_timeout_stops_a_program_that_never_calls_cuda(self):
+        self.assertIn("ran past", cuemu("--timeout=0.1", "sleep", "600", status=124).stderr)
+
+
+class Programs(unittest.TestCase):
+    def test_arguments_after_the_program_are_its_own(self):
+        result = cuemu(support.compile_cuda(GREET), "--help", "a b", "", status=0)
+        self.assertEqual(result.stdout, "[--help]\n[a b]\n[]\nfrom the device\n")
+
+    def test_a_bare_name_is_a_file_in_this_folder(self):
+        program = support.compile_cuda(GREET)
+        result = cuemu(program.name, cwd=program.parent, status=0)
+        self.assertEqual(result.stdout, "from the device\n")
+
+    def test_programs_that_a_script_starts_are_emulated(self):
+        result = cuemu("sh", "-c", '"$0" && "$0"', support.compile_cuda(GREET), status=0)
+        self.assertEqual(result.stdout, "from the device\n" * 2)
+
+    def test_the_emulator_can_be_moved(self):
+        built = support.cuemu().resolve()
+        moved = support.scratch(self) / "my tools 工具"
+        shutil.copytree(built.parents[1] / "lib/cuemu", moved / "lib/cuemu", symlinks=True)
+        (moved / "bin").mkdir()
+        launcher = shutil.copy(built, moved / "bin")
+        result = support.run([launcher, support.compile_cuda(GREET)], status=0)
+        self.assertEqual(result.stdout, "from the device\n")
+
+    def test_ptx_is_found_among_machine_code_and_other_ptx(self):
+        targets = ["-gencode=arch=compute_90,code=[sm_90,compute_90]"]
+        result = cuemu(support.compile_cuda(GREET, *targets, arch="sm_75"), status=0)
+        self.assertEqual(result.stdout, "from the device\n")
+
+
+class Refusals(unittest.TestCase):
+    def built_with(self, *flags):
+        program = support.scratch(self) / "greet"
+        command = [support.fact("nvcc"), *flags, GREET, "-o", program]
+        support.run(command, env=support.toolkit_environment(), status=0)
+        return program
+
+    def test_a_static_runtime(self):
+        self.assertIn("-cudart shared", cuemu(self.built_with(), status=4).stderr)
+
+    def test_compressed_ptx(self):
+        program = self.built_with("-cudart=shared", "-Xfatbin=-compress-all")
+        self.assertIn("-Xfatbin=-compress=false", cuemu(program, status=4).stderr)
+
+    def test_machine_code_alone(self):
+        program = support.compile_cuda(GREET, "-code=sm_80")
+        self.assertIn("-arch=compute_80", cuemu(program, status=4).stderr)
+
+    def test_a_program_for_another_major_version(self):
+        major = support.fact("version").split(".")[0]
+        program = support.scratch(self) / "greet"
+        original = support.compile_cuda(GREET).read_bytes()
+        program.write_bytes(original.replace(f"libcudart.so.{major}".encode(), b"libcudart.so.11"))
+        self.assertIn("built with CUDA 11", cuemu(program, status=4).stderr)
+
+    def test_a_closed_library_when_it_is_used_and_not_before(self):
+        if not (Path(support.fact("library")) / "libcublas.so").exists():
+            self.skipTest("the toolkit has no cuBLAS")
+        text = """extern "C" int cublasCreate_v2(void**), cudaFree(void*);
+            int main(int argc, char**) { void* handle; if (argc > 1) cublasCreate_v2(&handle);
+                                         return cudaFree(nullptr); }"""
+        program = host_program(self, text, "-lcublas")
+        self.assertNotIn("cublas", cuemu(program, status=0).stderr)
+        self.assertIn("libcublas", cuemu(program, "use", status=4).stderr)
+
+
+class Sources(unittest.TestCase):
+    def test_a_file_as_people_save_it(self):
+        folder = support.scratch(self) / "第一 课"
+        folder.mkdir()
+        (folder / "size.h").write_text("constexpr int kSize = 4;\n")
+        text = """#include "helper.h"
+            #include "size.h"
+            __global__ void fill(int* p) { p[threadIdx.x] = 1; }  // 填充, déjà
+            int main() { int* p; CHECK(cudaMalloc(&p, kSize)); fill<<<1, THREADS>>>(p);
+                         cudaDeviceSynchronize(); }"""
+        for name in ("my café.cu", "a,b $(echo c).cu"):
+            with self.subTest(name):
+                source = folder / name
+                source.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+                scratch = support.scratch(self)
+                environment = {"EXTRA_NVCCFLAGS": "'-DTHREADS=1 + 1'", "TMPDIR": scratch}
+                result = cuemu(source, env=environment, status=3)
+                self.assertIn(f"{name}:3: error: out-of-bounds", result.stderr)
+                self.assertEqual(list(scratch.iterdir()), [])
+
+    def test_the_driver_api_and_nvrtc_link(self):
+        source = support.scratch(self) / "versions.cpp"
+        source.write_text("""#include <cuda.h>
+            #include <nvrtc.h>
+            int main() { int a, b; return cuInit(0) + nvrtcVersion(&a, &b) + 5; }""")
+        cuemu(source, status=5)
+
+    def test_a_compile_error(self):
+        source = support.scratch(self) / "broken.cpp"
+        source.write_text("int main() { return missing; }")
+        result = cuemu(source, status=2)
+        self.assertIn("missing", result.stderr)
+        self.assertIn("broken.cpp did not compile", result.stderr)
+
+    def test_a_wrong_toolkit(self):
+        result = cuemu(GREET, env={"CUDA_PATH": support.scratch(self)}, status=2)
+        self.assertIn("CUDA_PATH", result.stderr)
