@@ -56,11 +56,12 @@ def read_sample(folder: Path) -> Sample:
     main = sources.get(f"{stem}.cu") or sources.get(f"{stem}.cpp")
     if main is None:
         sys.exit(f"error: {folder} has neither {stem}.cu nor {stem}.cpp")
+    lesson = folder / "README.md"
     return Sample(
         name=folder.name,
         idea=first_sentence(main),
         code=STRING_OR_COMMENT.sub("", "\n".join(sources.values())),
-        lesson=(folder / "README.md").read_text("utf-8-sig"),
+        lesson=lesson.read_text("utf-8-sig") if lesson.exists() else "",
         has_exercise=(folder / "exercise" / "README.md").exists(),
     )
 
