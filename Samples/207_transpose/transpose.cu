@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(kHeight / kItems * kWidth)
 
 // In bands of rows, because a CPU's cache dislikes a long stride as much as a GPU does.
 std::vector<float> transpose_on_cpu(const std::vector<float>& in, size_t rows, size_t columns) {
-  const size_t band = 16;
+  const size_t band = 8;
   std::vector<float> out(in.size());
   for (size_t top = 0; top < rows; top += band) {
     for (size_t column = 0; column < columns; ++column) {
