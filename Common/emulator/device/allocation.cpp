@@ -229,6 +229,7 @@ GraphAllocation allocate_for_graph(int device, size_t bytes) {
   require(bytes > 0);
   Record& record = obtain(Kind::Device, device, bytes, &current_context());
   record.held_by_graph = true;
+  record.given_up = true;
   const auto let_go = [call = current_call()](const memory::AllocationRef* allocation) {
     if (Record* held = find_record((*allocation)->address)) {
       held->held_by_graph = false;
@@ -240,10 +241,12 @@ GraphAllocation allocate_for_graph(int device, size_t bytes) {
 }
 
 GraphFree free_for_graph(uint64_t address) {
-  Record& record = record_to_free(address, {Kind::Device});
-  require(record.held_by_graph);
-  give_up(record);
+  require(record_to_free(address, {Kind::Device}).held_by_graph);
   return {address};
+}
+
+void set_in_use(uint64_t graph_memory, bool in_use) {
+  if (Record* record = find_record(graph_memory)) record->given_up = !in_use;
 }
 
 memory::AllocationRef allocate_variable(Context& context, const ptx::Variable& variable) {

@@ -68,6 +68,8 @@ uint64_t allocate_in_order(Stream& stream, Pool& pool, size_t bytes);
 
 GraphAllocation allocate_for_graph(int device, size_t bytes);
 GraphFree free_for_graph(uint64_t address);
+// As a launch of the graph allocates or frees it. Memory left in use outlives its graph.
+void set_in_use(uint64_t graph_memory, bool in_use);
 
 memory::AllocationRef allocate_variable(Context& context, const ptx::Variable& variable);
 void free_variable(const memory::AllocationRef& variable);

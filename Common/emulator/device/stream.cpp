@@ -1,5 +1,6 @@
 #include "device/stream.h"
 
+#include "device/allocation.h"
 #include "device/engine.h"
 #include "device/host_thread.h"
 #include "device/process.h"
@@ -130,6 +131,10 @@ TaskRef Stream::start(const Command& command, const Call& call, Tasks after) con
     record->event->task = task;
     record->event->capture = {};
   }
+  if (const auto* node = std::get_if<GraphAllocation>(&command)) {
+    set_in_use((*node->allocation)->address, true);
+  }
+  if (const auto* node = std::get_if<GraphFree>(&command)) set_in_use(node->address, false);
   engine().submit(task, after);
   return task;
 }

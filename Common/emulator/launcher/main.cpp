@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 
@@ -41,16 +42,36 @@ fs::path find_program(const std::string& name) {
 }
 
 // The layouts of the runtime's structures change with its major version.
-void check_runtime_version(const fs::path& program) {
+void check_runtime_version(const std::vector<std::string>& needed) {
   const std::string stem = "libcudart.so.";
   const std::string own = std::to_string(CUEMU_CUDA_MAJOR);
-  for (const std::string& library : needed_libraries(program)) {
+  for (const std::string& library : needed) {
     if (!library.starts_with(stem) || library == stem + own) continue;
     throw Stop("the program was built with CUDA " + library.substr(stem.size()) +
                    " and this cuemu with CUDA " + own +
                    ". Build both with one toolkit: CUDA_PATH chooses it",
                device::kStatusRefused);
   }
+}
+
+// Both formats name themselves within their first lines.
+bool is_report(const fs::path& file) {
+  std::string start(4096, '\0');
+  std::ifstream(file).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const auto holds = [&](const char* mark) { return start.find(mark) != std::string::npos; };
+  return (start.starts_with("{\n  \"version\": ") && holds("\n  \"checked\": ")) ||
+         (start.starts_with("<!DOCTYPE html>") && holds(" under cuemu</title>"));
+}
+
+// An earlier report is emptied now, so that it is never taken for this run's. Any other file is
+// safe.
+void clear_way_for_report(const fs::path& file) {
+  const bool is_stream = file.string().starts_with("/dev/std");
+  if (is_stream || !fs::is_regular_file(file) || fs::is_empty(file)) return;
+  if (!is_report(file)) {
+    throw Stop(file.string() + " exists and is not a report of cuemu's; name another file");
+  }
+  fs::resize_file(file, 0);
 }
 
 std::string variable(const char* name) {
@@ -63,29 +84,34 @@ std::string joined(const std::string& first, const std::string& second) {
 }
 
 // Preloading wins over a program's own run path. The names are bare because LD_PRELOAD cannot hold
-// a space, and come last because a sanitizer's library must come first.
-void preload_emulator(const fs::path& libraries) {
+// a space, and come last because AddressSanitizer's library insists on being first.
+void preload_emulator(const fs::path& libraries, const std::vector<std::string>& needed) {
+  std::string preloads = variable("LD_PRELOAD");
+  for (const std::string& library : needed) {
+    if (library.starts_with("libasan.so")) preloads = joined(library, preloads);
+  }
+  preloads = joined(preloads, "libcuemu.so:libcuemu-runtime.so:libcuemu-driver.so");
+  setenv("LD_PRELOAD", preloads.c_str(), 1);
   setenv("LD_LIBRARY_PATH", joined(libraries, variable("LD_LIBRARY_PATH")).c_str(), 1);
-  setenv(
-      "LD_PRELOAD",
-      joined(variable("LD_PRELOAD"), "libcuemu.so:libcuemu-runtime.so:libcuemu-driver.so").c_str(),
-      1);
 }
 
 Ending run(Options options) {
   const fs::path libraries = library_folder();
   const std::string name = options.command.front();
   fs::path program = find_program(name);
+  clear_way_for_report(options.settings.report);
+  clear_way_for_report(options.settings.html);
   std::optional<ScratchFolder> scratch;
   if (is_source(program)) program = compile(program, scratch.emplace().path(), libraries);
-  check_runtime_version(program);
+  const std::vector<std::string> needed = needed_libraries(program);
+  check_runtime_version(needed);
 
   std::fprintf(stderr, "cuemu: running %s on the CPU, with %d emulated GPU%s\n", name.c_str(),
                options.settings.devices, options.settings.devices == 1 ? "" : "s");
   if (options.timeout > 0) options.settings.deadline = device::seconds_now() + options.timeout;
   options.settings.launcher = getpid();
   options.settings.put_in_environment();
-  preload_emulator(libraries);
+  preload_emulator(libraries, needed);
   options.command.front() = program;
   const Ending ending = run_child(options.command, options.settings.deadline);
 

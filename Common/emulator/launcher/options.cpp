@@ -126,6 +126,9 @@ Options parse_options(const std::vector<std::string>& words) {
     }
   }
   options.command.assign(next, words.end());
+  if (!options.settings.html.empty() && options.settings.html == options.settings.report) {
+    throw Stop("--report and --html name the same file");
+  }
   if (options.action == Options::Action::Run && options.command.empty()) {
     throw Stop("name a program or a .cu file to run; --help says more");
   }

@@ -41,6 +41,7 @@ class CommandLine(unittest.TestCase):
             "--timeout 0 true": "above 0",
             "--html missing/page.html true": "there is no folder",
             "--report docs true": "name of a file",
+            "--html x --report x true": "the same file",
             "missing.cu": "there is no file missing.cu",
             "docs": "is a folder",
             "LICENSE": "cannot run LICENSE",
@@ -84,6 +85,42 @@ class Programs(unittest.TestCase):
         launcher = shutil.copy(built, moved / "bin")
         result = support.run([launcher, support.compile_cuda(GREET)], status=0)
         self.assertEqual(result.stdout, "from the device\n")
+
+    def test_a_report_replaces_only_an_earlier_report(self):
+        folder = support.scratch(self)
+        program = support.compile_cuda(GREET)
+        for _ in range(2):
+            cuemu("--report", "out.json", "--html", "out.html", program, cwd=folder, status=0)
+            self.assertIn("findings", (folder / "out.json").read_text())
+        cuemu("--report", "out.json", "true", cwd=folder, status=0)
+        self.assertEqual((folder / "out.json").read_text(), "")
+
+        (folder / "mine.cu").write_text("// homework")
+        for option in ("--report", "--html"):
+            result = cuemu(option, "mine.cu", program, cwd=folder, status=2)
+            self.assertIn("mine.cu exists", result.stderr)
+        self.assertEqual((folder / "mine.cu").read_text(), "// homework")
+
+    def test_a_fat_binary_is_loaded_from_a_file(self):
+        folder = support.scratch(self)
+        compile_module = [support.fact("nvcc"), "-fatbin", "-Xfatbin=-compress=false", GREET]
+        support.run(compile_module, cwd=folder, status=0)
+        (folder / "short.fatbin").write_bytes((folder / "greet.fatbin").read_bytes()[:-9])
+        text = """#include <cuda.h>
+            #include <cuda_runtime.h>
+            int main(int, char** argv) {
+              CUmodule module;
+              CUfunction greet;
+              cudaSetDevice(0);
+              if (int status = cuModuleLoad(&module, argv[1])) return status;
+              cuModuleGetFunction(&greet, module, "_Z5greetv");
+              cuLaunchKernel(greet, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+              return cuCtxSynchronize();
+            }"""
+        program = host_program(self, text, "-lcuda")
+        result = cuemu(program, "greet.fatbin", cwd=folder, status=0)
+        self.assertEqual(result.stdout, "from the device\n")
+        cuemu(program, "short.fatbin", cwd=folder, status=200)  # CUDA_ERROR_INVALID_IMAGE
 
     def test_ptx_is_found_among_machine_code_and_other_ptx(self):
         targets = ["-gencode=arch=compute_90,code=[sm_90,compute_90]"]
