@@ -142,7 +142,7 @@ std::unique_ptr<exec::Observer> UninitializedCheck::watch(const exec::Launch& la
 WrittenBytes* UninitializedCheck::written(const memory::Allocation* allocation) {
   const bool followed = allocation != nullptr && (allocation->kind == memory::Kind::Device ||
                                                   allocation->kind == memory::Kind::Heap);
-  return followed ? &written_.try_emplace(allocation->id, allocation->size).first->second : nullptr;
+  return followed ? &written_.get(allocation->id, allocation->size) : nullptr;
 }
 
 void UninitializedCheck::on_transfer(const device::Operation& operation) {

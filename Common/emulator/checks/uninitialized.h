@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
 
 #include "checks/allocations.h"
+#include "checks/cached_map.h"
 #include "checks/ledger.h"
 #include "checks/written_bytes.h"
 #include "device/observer.h"
@@ -33,7 +33,7 @@ class UninitializedCheck {
 
   const Allocations& allocations_;
   Ledger& ledger_;
-  std::unordered_map<uint64_t, WrittenBytes> written_;  // by the allocation's id
+  CachedMap<uint64_t, WrittenBytes> written_;  // by the allocation's id
   bool kernel_has_run_ = false;
 };
 

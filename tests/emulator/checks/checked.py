@@ -37,8 +37,8 @@ class CheckedCase(unittest.TestCase):
         self.assertLessEqual(lines, named, result)
         self.assertEqual(result.returncode, 0 if kind == "leak" else 3, result)
 
-    def assert_shapes(self, name, *flags, skip=()):
-        """Tries every shape of a program: see shapes/shapes.h."""
+    def assert_shapes(self, name, *flags, unseen=()):
+        """Tries every shape of a program (see shapes/shapes.h), but the `unseen` only mended."""
         source = HERE / "shapes" / f"{name}.cu"
         program = support.compile_cuda(source, *flags)
         shapes = re.findall(r'^(?:SHAPE|CORRECT)\((\w+)(?:, "(.+)")?\)', source.read_text(), re.M)
@@ -46,6 +46,6 @@ class CheckedCase(unittest.TestCase):
         for shape, kind in shapes:
             with self.subTest(shape=shape, version="mended"):
                 self.assert_clean(program, shape, "mended")
-            if kind and shape not in skip:
+            if kind and shape not in unseen:
                 with self.subTest(shape=shape, version="buggy"):
                     self.assert_finds(kind, marked_lines(source, shape), program, shape)

@@ -11,10 +11,12 @@ class DebugBuilds(checked.CheckedCase):
         self.assert_shapes("unwritten", "-G")
 
     def test_barriers(self):
-        self.assert_shapes("barriers", "-G")
+        # The shuffle's result leaves through a call, where its use cannot be followed.
+        self.assert_shapes("barriers", "-G", unseen=["shuffle_from_absent_lane"])
 
     def test_races(self):
-        self.assert_shapes("races", "-G")
+        # A tested load ahead of any call of an atomic passes for a peek at that atomic's target.
+        self.assert_shapes("races", "-G", unseen=["atomics_read_early"])
 
     def test_hand_overs(self):
         self.assert_shapes("hand_overs", "-G")

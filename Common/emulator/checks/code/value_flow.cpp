@@ -121,6 +121,17 @@ unsigned line_of(const Instruction& instruction) {
   return instruction.location != nullptr ? instruction.location->line : 0;
 }
 
+// A large struct is copied by a loop of a load, a store and little else, all from one line.
+bool is_in_copying_loop(Body body, const Instruction& load) {
+  constexpr size_t kLongestLoop = 8;
+  const Body rest = after(body, load);
+  for (const Instruction& next : rest.first(std::min(rest.size(), kLongestLoop))) {
+    if (line_of(next) != line_of(load)) break;
+    if (next.opcode() == "bra") return body.data() + next.operands.front().index <= &load;
+  }
+  return false;
+}
+
 }  // namespace
 
 Uses uses_of(Body body, const Instruction& source, std::optional<size_t> part) {
@@ -156,6 +167,7 @@ bool peeks_before_atomic(Body body, const Instruction& load) {
 }
 
 bool loads_part_of_struct(Body body, const Instruction& load) {
+  if (is_in_copying_loop(body, load)) return true;
   const Operand* const address = address_of(load);
   return address != nullptr && std::ranges::any_of(body, [&](const Instruction& other) {
            if (other.opcode() != "ld" || line_of(other) != line_of(load)) return false;

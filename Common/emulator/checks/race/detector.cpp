@@ -40,7 +40,7 @@ void RaceDetector::check_bulk(TaskId task, SiteId site, const device::Region& re
                               const device::Extent& extent) {
   if (region.allocation == nullptr || extent.empty()) return;
   const memory::Allocation& allocation = *region.allocation;
-  Footprint& footprint = footprints_[allocation.id];
+  Footprint& footprint = footprints_.get(allocation.id);
   const BulkAccess bulk{
       {.task = task, .site = site}, region.address, region.pitch, region.slice_pitch, extent};
 

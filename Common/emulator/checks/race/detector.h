@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
 
 #include "checks/allocations.h"
 #include "checks/race/footprint.h"
@@ -38,7 +37,7 @@ class RaceDetector {
   History history_;
   AccessSites sites_;
   RaceReporter reporter_;
-  std::unordered_map<uint64_t, Footprint> footprints_;  // by the allocation's id
+  CachedMap<uint64_t, Footprint> footprints_;  // by the allocation's id
 };
 
 }  // namespace cuemu::checks

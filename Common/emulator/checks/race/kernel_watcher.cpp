@@ -14,14 +14,14 @@ constexpr size_t kMostDeferredLoads = 4096;
 
 }  // namespace
 
-inline bool KernelWatcher::plainly_ordered(const Stamp& earlier, const Stamp& later,
+inline bool KernelWatcher::plainly_ordered(const Stamp& earlier, Stamp later,
                                            const BlockOrder& order) const {
   if (earlier.task != task_) return detector_.history_.ordered(earlier.task, task_);
   return earlier.block == later.block && order.met_since(earlier, later.thread);
 }
 
 inline void KernelWatcher::remember(Shadow::Cell cell, Slot latest_slot, Slot other_slot,
-                                    const Stamp& stamp, const BlockOrder& order) const {
+                                    Stamp stamp, const BlockOrder& order) const {
   const Stamp* const latest = cell[latest_slot];
   if (latest != nullptr && !plainly_ordered(*latest, stamp, order)) {
     const Stamp* const other = cell[other_slot];
@@ -53,7 +53,9 @@ class KernelWatcher::Examiner {
       });
     } else {
       each_lane(base, [&](uint64_t address) {
-        shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) { load(cell); });
+        shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) {
+          if (!adds_nothing(cell)) load(cell);
+        });
       });
     }
   }
@@ -62,27 +64,37 @@ class KernelWatcher::Examiner {
   template <class Visit>
   void each_lane(uint64_t base, Visit visit) {
     for (const unsigned lane : EachLane(access_.site.lanes)) {
-      stamp_.thread = access_.site.warp * kWarpSize + lane;
+      lane_ = lane;
       visit(base + access_.offsets[lane]);
     }
   }
 
-  unsigned lane() const { return stamp_.thread % kWarpSize; }
+  Stamp stamp() const { return stamp_.of_lane(lane_); }
+
   // Many threads may store the same value: the result does not depend on their order.
   bool repeats_value() const {
-    return site_.action == Action::Store && (access_.unchanged >> lane() & 1) != 0;
+    return site_.action == Action::Store && (access_.unchanged >> lane_ & 1) != 0;
+  }
+
+  // Once two blocks have loaded a cell, any write in this grid races with one of them, unless flags
+  // order the blocks. So the many later loads of a kernel's input need not be recorded.
+  bool adds_nothing(Shadow::Cell cell) const {
+    const Stamp* const latest = cell[Slot::Load];
+    const Stamp* const other = cell[Slot::OtherLoad];
+    return other != nullptr && other->task == stamp_.task && latest->task == stamp_.task &&
+           latest->block != other->block && !watcher_.polls_;
   }
 
   void load(Shadow::Cell cell) {
     const Stamp* const store = cell[Slot::Store];
     if (store != nullptr && sites_[store->site].in_flight) {
-      watcher_.report(access_, stamp_, *store);
+      watcher_.report(access_, stamp(), *store);
     } else {
       check(store);
     }
     check(cell[Slot::Update]);
     check(cell[Slot::OtherUpdate]);
-    watcher_.remember(cell, Slot::Load, Slot::OtherLoad, stamp_, order_);
+    watcher_.remember(cell, Slot::Load, Slot::OtherLoad, stamp(), order_);
   }
 
   void check_write(Shadow::Cell cell) {
@@ -96,32 +108,32 @@ class KernelWatcher::Examiner {
 
   void store(Shadow::Cell cell) {
     check_write(cell);
-    cell.set(Slot::Store, stamp_);
+    cell.set(Slot::Store, stamp());
     for (const Slot slot : {Slot::Load, Slot::OtherLoad, Slot::Update, Slot::OtherUpdate}) {
       if (cell[slot] != nullptr) cell.set(slot, {});
     }
   }
 
   void strong_access(Shadow& shadow, uint64_t address) {
-    if (site_.listens) order_.read_flag(stamp_.thread, address, site_);
+    if (site_.listens) order_.read_flag(stamp().thread, address, site_);
     stamp_.time = order_.now();
     shadow.each_cell(address, access_.size, [&](Shadow::Cell cell) {
       if (site_.polls) listen_to_other_kernels(cell);
       if (site_.writes()) {
         check_write(cell);
-        watcher_.remember(cell, Slot::Update, Slot::OtherUpdate, stamp_, order_);
+        watcher_.remember(cell, Slot::Update, Slot::OtherUpdate, stamp(), order_);
       } else if (site_.polls || !was_polled(cell)) {
         load(cell);
       }
     });
-    if (site_.writes()) order_.write_flag(stamp_.thread, address, site_);
+    if (site_.writes()) order_.write_flag(stamp().thread, address, site_);
   }
 
   // As in `while (*slot == 0); return *slot;`, where the value is its own flag. Within a warp,
   // comparing and then copying is how a maximum is found in lockstep.
   bool was_polled(Shadow::Cell cell) const {
     const Stamp* const update = cell[Slot::Update];
-    if (update != nullptr && distance(*update, stamp_) == Distance::SameWarp) return false;
+    if (update != nullptr && distance(*update, stamp()) == Distance::SameWarp) return false;
     const Stamp* const latest = cell[Slot::Load];
     return latest != nullptr && latest->task == stamp_.task && sites_[latest->site].polls;
   }
@@ -136,18 +148,18 @@ class KernelWatcher::Examiner {
   }
 
   void check(const Stamp* earlier) {
-    if (earlier != nullptr && !watcher_.plainly_ordered(*earlier, stamp_, order_))
+    if (earlier != nullptr && !watcher_.plainly_ordered(*earlier, stamp(), order_))
       suspect(*earlier);
   }
 
   [[gnu::noinline]] void suspect(const Stamp& earlier) {
     const bool same_grid = earlier.task == stamp_.task;
-    if (!can_race(site_, sites_[earlier.site], distance(earlier, stamp_)) ||
-        watcher_.detector_.reporter_.dealt_with(stamp_, earlier) ||
-        (same_grid && order_.heard_of(earlier, stamp_.thread))) {
+    if (!can_race(site_, sites_[earlier.site], distance(earlier, stamp())) ||
+        watcher_.detector_.reporter_.dealt_with(stamp(), earlier) ||
+        (same_grid && order_.heard_of(earlier, stamp().thread))) {
       return;
     }
-    watcher_.report(access_, stamp_, earlier);
+    watcher_.report(access_, stamp(), earlier);
   }
 
   KernelWatcher& watcher_;
@@ -155,7 +167,8 @@ class KernelWatcher::Examiner {
   const Access& access_;
   const AccessSite& site_;
   BlockOrder& order_;
-  Stamp stamp_;
+  Stamp stamp_;  // of lane 0
+  unsigned lane_ = 0;
 };
 
 void KernelWatcher::on_access(const Access& access) {
@@ -188,9 +201,8 @@ void KernelWatcher::on_shared_access(const Access& access, const Stamp& stamp, B
 
 void KernelWatcher::record_deferred(Variable& variable, uint32_t offset, Block& block) {
   for (const DeferredLoad& load : variable.deferred) {
-    Stamp stamp = load.stamp;
     for (const unsigned lane : EachLane(load.lanes)) {
-      stamp.thread = load.stamp.thread + lane;
+      const Stamp stamp = load.stamp.of_lane(lane);
       block.shared.each_cell(offset + load.offsets[lane], load.size, [&](Shadow::Cell cell) {
         remember(cell, Slot::Load, Slot::OtherLoad, stamp, block.order);
       });
@@ -201,14 +213,13 @@ void KernelWatcher::record_deferred(Variable& variable, uint32_t offset, Block& 
 
 void KernelWatcher::on_global_access(const Access& access, const Stamp& stamp, Block& block) {
   const uint64_t base = access.allocation->address;
-  Footprint& footprint = detector_.footprints_[access.allocation->id];
+  Footprint& footprint = detector_.footprints_.get(access.allocation->id);
   for (const BulkAccess& bulk : footprint.unordered_with(task_, detector_.history_)) {
     if (access.action == Action::Load && bulk.stamp.site == AccessSites::kBulkRead) continue;
-    Stamp lane_stamp = stamp;
     for (const unsigned lane : EachLane(access.site.lanes)) {
       const uint64_t address = base + access.offsets[lane];
-      lane_stamp.thread = stamp.thread + lane;
-      if (bulk.overlap(address, address + access.size)) report(access, lane_stamp, bulk.stamp);
+      if (bulk.overlap(address, address + access.size))
+        report(access, stamp.of_lane(lane), bulk.stamp);
     }
   }
   Examiner(*this, access, stamp, block.order).run(footprint.shadow(), base);

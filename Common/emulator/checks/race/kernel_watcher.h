@@ -64,8 +64,8 @@ class KernelWatcher final : public exec::Observer {
   void on_shared_access(const exec::Access& access, const Stamp& stamp, Block& block);
   void on_global_access(const exec::Access& access, const Stamp& stamp, Block& block);
   void record_deferred(Variable& variable, uint32_t offset, Block& block);
-  bool plainly_ordered(const Stamp& earlier, const Stamp& later, const BlockOrder& order) const;
-  void remember(Shadow::Cell cell, Slot latest_slot, Slot other_slot, const Stamp& stamp,
+  bool plainly_ordered(const Stamp& earlier, Stamp later, const BlockOrder& order) const;
+  void remember(Shadow::Cell cell, Slot latest_slot, Slot other_slot, Stamp stamp,
                 const BlockOrder& order) const;
   void report(const exec::Access& access, const Stamp& stamp, const Stamp& other);
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
+#include "checks/cached_map.h"
 #include "exec/site.h"
 
 namespace cuemu::checks {
@@ -22,6 +22,9 @@ struct Stamp {
   uint32_t time = 0;  // on the block's own clock
   SiteId site : 22 = 0;
   uint32_t thread : 10 = 0;
+
+  // From the stamp of a warp's lane 0.
+  Stamp of_lane(unsigned lane) const { return {task, block, time, site, thread + lane}; }
 };
 
 // How far apart the threads of two accesses are. The further, the more it takes to order them.
@@ -62,7 +65,7 @@ class Shadow {
       const std::vector<Stamp>& stamps = stamps_in(slot);
       return stamps.empty() || stamps[index_].task == 0 ? nullptr : &stamps[index_];
     }
-    void set(Slot slot, const Stamp& stamp) {
+    void set(Slot slot, Stamp stamp) {
       std::vector<Stamp>& stamps = stamps_in(slot);
       if (stamps.empty()) stamps.resize(kPageBytes >> page_.shift);
       stamps[index_] = stamp;
@@ -82,7 +85,7 @@ class Shadow {
   void each_cell(uint64_t address, unsigned size, Visit visit) {
     const int shift = std::countr_zero(address | size | 1U << kWidestShift);
     for (const uint64_t end = address + size; address < end;) {
-      Page& page = page_at(address / kPageBytes);
+      Page& page = pages_.get(address / kPageBytes);
       if (page.shift > shift) page.split(shift);
       visit(Cell(page, address % kPageBytes >> page.shift));
       address += uint64_t{1} << page.shift;
@@ -94,9 +97,9 @@ class Shadow {
   void each_stamp(uint64_t begin, uint64_t end, Visit visit) const {
     if (pages_.empty()) return;
     for (uint64_t start = begin - begin % kPageBytes; start < end; start += kPageBytes) {
-      const auto found = pages_.find(start / kPageBytes);
-      if (found == pages_.end()) continue;
-      const Page& page = found->second;
+      const Page* const found = pages_.find(start / kPageBytes);
+      if (found == nullptr) continue;
+      const Page& page = *found;
       const size_t first = (std::max(begin, start) - start) >> page.shift;
       const size_t last = (std::min(end, start + kPageBytes) - 1 - start) >> page.shift;
       for (const std::vector<Stamp>& stamps : page.slots) {
@@ -108,17 +111,7 @@ class Shadow {
   }
 
  private:
-  Page& page_at(uint64_t number) {
-    if (number != latest_number_) {
-      latest_ = &pages_[number];
-      latest_number_ = number;
-    }
-    return *latest_;
-  }
-
-  std::unordered_map<uint64_t, Page> pages_;
-  uint64_t latest_number_ = UINT64_MAX;
-  Page* latest_ = nullptr;
+  CachedMap<uint64_t, Page> pages_;
 };
 
 inline void Shadow::Page::split(int new_shift) {

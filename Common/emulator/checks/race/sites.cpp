@@ -40,7 +40,8 @@ bool signals_with(const AccessSite& flag, const AccessSite& copy) {
 }  // namespace
 
 SiteId AccessSites::identify(const exec::Kernel& kernel, const exec::Access& access) {
-  SiteId& id = ids_[access.site.code][access.in_flight ? 3 : static_cast<size_t>(access.action)];
+  SiteId& id =
+      ids_.get(access.site.code)[access.in_flight ? 3 : static_cast<size_t>(access.action)];
   if (id == 0) {
     id = sites_.size();
     sites_.push_back(study(kernel, access));

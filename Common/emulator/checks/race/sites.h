@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <unordered_map>
 #include <vector>
 
 #include "checks/race/shadow.h"
@@ -38,7 +37,7 @@ class AccessSites {
  private:
   std::vector<AccessSite> sites_{{.action = exec::Action::Load}, {.action = exec::Action::Store}};
   // One instruction can load, begin a store and finish it: an id for each, or 0.
-  std::unordered_map<exec::CodePoint, std::array<SiteId, 4>, report::CodePointHash> ids_;
+  CachedMap<exec::CodePoint, std::array<SiteId, 4>, report::CodePointHash> ids_;
 };
 
 // Whether two accesses to one place, at least one of them a write, race if nothing orders them.

@@ -5,6 +5,7 @@
 
 constexpr int kCount = 4096;
 constexpr size_t kBytes = kCount * sizeof(int);
+constexpr cudaMemcpyKind kAnyWay = cudaMemcpyDefault;
 
 struct Stream {
   explicit Stream(unsigned flags = cudaStreamDefault) { cudaStreamCreateWithFlags(&handle, flags); }
@@ -34,26 +35,24 @@ struct Pinned {
 };
 
 __global__ void increment(int* cells, unsigned stride = 1) {
-  ++cells[threadIdx.x * stride];  // <- upload_in_other_stream download_in_other_stream
+  ++cells[threadIdx.x * stride];  // <- upload_unordered download_unordered
 }
 
-SHAPE(upload_in_other_stream, "race") {
+SHAPE(upload_unordered, "race") {
   const Pinned host;
   const Buffer<int> cells(kCount, Start::Unwritten);
   const Stream work, copies;
-  cudaMemcpyAsync(cells, host.data, kBytes, cudaMemcpyDefault,
-                  copies);  // <- upload_in_other_stream
+  cudaMemcpyAsync(cells, host.data, kBytes, kAnyWay, copies);  // <- upload_unordered
   if (!kBug) work.wait_for(copies);
   increment<<<1, 64, 0, work>>>(cells);
 }
-SHAPE(download_in_other_stream, "race") {
+SHAPE(download_unordered, "race") {
   const Pinned host;
   const Buffer<int> cells(kCount);
   const Stream work, copies;
   increment<<<1, 64, 0, work>>>(cells);
   if (!kBug) copies.wait_for(work);
-  cudaMemcpyAsync(host.data, cells, kBytes, cudaMemcpyDefault,
-                  copies);  // <- download_in_other_stream
+  cudaMemcpyAsync(host.data, cells, kBytes, kAnyWay, copies);  // <- download_unordered
 }
 SHAPE(event_recorded_too_soon, "race") {
   const Buffer<int> cells(64);
@@ -100,14 +99,14 @@ SHAPE(branches_of_a_graph, "race") {
 SHAPE(download_read_early, "unsynchronized") {
   const Pinned host;
   const Buffer<int> cells(kCount);
-  cudaMemcpyAsync(host.data, cells, kBytes, cudaMemcpyDefault);  // <- download_read_early
+  cudaMemcpyAsync(host.data, cells, kBytes, kAnyWay);  // <- download_read_early
   if (!kBug) cudaStreamSynchronize(nullptr);
   std::printf("%d\n", host.data[5]);  // <- download_read_early
 }
 SHAPE(upload_source_reused, "unsynchronized") {
   const Pinned host;
   const Buffer<int> cells(kCount);
-  cudaMemcpyAsync(cells, host.data, kBytes, cudaMemcpyDefault);  // <- upload_source_reused
+  cudaMemcpyAsync(cells, host.data, kBytes, kAnyWay);  // <- upload_source_reused
   std::printf("%d\n", host.data[5]);
   if (!kBug) cudaStreamSynchronize(nullptr);
   host.data[5] = 1;  // <- upload_source_reused
@@ -135,6 +134,7 @@ __global__ void greet() { printf("hello\n"); }
 SHAPE(exit_without_waiting, "unsynchronized") {
   greet<<<1, 1>>>();  // <- exit_without_waiting
   if (!kBug) cudaDeviceSynchronize();
+  std::puts("done");
 }
 
 CORRECT(chunks_read_as_they_arrive) {
@@ -143,9 +143,9 @@ CORRECT(chunks_read_as_they_arrive) {
   const Stream first, second;
   constexpr int kSplit = 1500;
   increment<<<1, 64, 0, first>>>(cells);
-  cudaMemcpyAsync(host.data, cells, kSplit * sizeof(int), cudaMemcpyDefault, first);
-  cudaMemcpyAsync(host.data + kSplit, cells + kSplit, kBytes - kSplit * sizeof(int),
-                  cudaMemcpyDefault, second);
+  cudaMemcpyAsync(host.data, cells, kSplit * sizeof(int), kAnyWay, first);
+  cudaMemcpyAsync(host.data + kSplit, cells + kSplit, kBytes - kSplit * sizeof(int), kAnyWay,
+                  second);
   cudaStreamSynchronize(first);
   require(host.data[0] == 1 && host.data[kSplit - 1] == 0);
 }
@@ -169,7 +169,7 @@ CORRECT(host_function_reads_and_tells) {
   const Buffer<int> cells(kCount);
   const Stream stream;
   increment<<<1, 64, 0, stream>>>(cells);
-  cudaMemcpyAsync(host.data, cells, kBytes, cudaMemcpyDefault, stream);
+  cudaMemcpyAsync(host.data, cells, kBytes, kAnyWay, stream);
   cudaLaunchHostFunc(stream, [](void* data) { seen = *static_cast<int*>(data); }, host.data);
   while (seen == 0) continue;
   require(host.data[63] == 1);

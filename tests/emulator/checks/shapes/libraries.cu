@@ -52,7 +52,7 @@ template <bool kBug>
 __global__ void two_sums(int* out) {
   using Reduce = cub::BlockReduce<int, 128>;
   __shared__ typename Reduce::TempStorage storage;
-  const int first = Reduce(storage).Sum(out[threadIdx.x] + 1);  // <- storage_reused_early
+  const int first = Reduce(storage).Sum(out[threadIdx.x] + 1);
   if (!kBug) __syncthreads();
   const int second = Reduce(storage).Sum(2, 100);  // <- storage_reused_early
   if (threadIdx.x == 0) *out = first + second;
