@@ -26,6 +26,7 @@ struct Frame {
   uint32_t parameter_start = 0;
   Mask inside = 0;  // the lanes that have not returned
   unsigned depth = 0;
+  Lanes<uint32_t> stack_used{};  // by alloca
   Frame* parent = nullptr;
   const Step* return_to = nullptr;
   const CallSite* call = nullptr;

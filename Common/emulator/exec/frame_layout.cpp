@@ -1,5 +1,6 @@
 #include "exec/frame_layout.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -9,6 +10,8 @@
 
 namespace cuemu::exec {
 namespace {
+
+constexpr size_t kAllocaBytes = 8192;
 
 struct Lifetime {
   const ControlFlow::Node* node = nullptr;
@@ -86,6 +89,10 @@ VariableLayout::VariableLayout(const ptx::Function& function) : offsets(function
                                                           : parameter_bytes;
     offsets[i] = round_up(bytes, variable.alignment);
     bytes = offsets[i] + variable.size;
+  }
+  stack_start = round_up(local_bytes, 16);
+  if (std::ranges::count(function.body, "alloca", &ptx::Instruction::opcode) > 0) {
+    local_bytes = stack_start + kAllocaBytes;
   }
 }
 

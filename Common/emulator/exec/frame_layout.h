@@ -33,6 +33,7 @@ struct VariableLayout {
   // parameters are a kind apart.
   std::vector<size_t> offsets;
   size_t local_bytes = 0;
+  size_t stack_start = 0;  // of the part of those that alloca hands out
   size_t parameter_bytes = 0;
   size_t kernel_parameter_bytes = 0;
 };

@@ -1,6 +1,7 @@
 #include "exec/machine.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "exec/addresses.h"
 
@@ -9,11 +10,14 @@ namespace {
 
 constexpr size_t kRecentAllocations = 12;
 
+std::atomic<uint64_t> launches = 0;
+
 }  // namespace
 
 Machine::Machine(Launch launch_to_run, memory::Memory& all_memory, std::vector<Observer*> observers)
     : launch(std::move(launch_to_run)),
       memory(all_memory),
+      grid_id(++launches),
       observers_(std::move(observers)),
       counts_instructions_(std::ranges::any_of(observers_, &Observer::wants_instructions)),
       shared_(launch.kernel->shared) {

@@ -35,6 +35,7 @@ class Machine {
 
   Launch launch;
   memory::Memory& memory;
+  const uint64_t grid_id;  // counts launches
 
  private:
   std::vector<Observer*> observers_;

@@ -142,3 +142,13 @@ TEST(an_asynchronous_copy_lands_only_when_it_is_waited_for) {
                                ".global .u32 seven = 7; .shared .u32 cell;"));
   EXPECT_EQ(runner.run(1, 1).at(0), 7);
 }
+
+TEST(alloca_hands_out_aligned_local_memory_until_it_runs_out) {
+  PtxRunner runner(kernel_with(R"(
+    .reg .b64 first, mark;
+    alloca.u64 first, 3; stacksave.u64 mark; alloca.u64 a, 100; stackrestore.u64 mark;
+    alloca.u64 a, 4, 16; st.local.u32 [a], t; sub.u64 first, a, first; cvt.u32.u64 s, first;
+    ld.local.u32 r, [a]; add.u32 r, r, s;)"));
+  EXPECT_EQ(runner.run(1, 4).at(3), 19);
+  EXPECT_EQ(fault_of("alloca.u64 a, 100000;").kind, FaultKind::StackOverflow);
+}

@@ -1,4 +1,4 @@
-// Branches, calls and endings.
+// Branches, calls, the stack and endings.
 #include "exec/instructions/builtins.h"
 #include "exec/instructions/instruction_set.h"
 #include "exec/translate.h"
@@ -128,6 +128,40 @@ void return_from_call(Decoder& decoder) {
   decoder.emit([](Warp& warp, Mask lanes) { warp.return_from_call(lanes); });
 }
 
+void allocate_on_stack(Decoder& decoder) {
+  const Type type = decoder.type();
+  const uint64_t alignment = decoder.operand_count() > 2 ? decoder.integer(2) : 8;
+  decoder.require(std::has_single_bit(alignment) && alignment < kLocalPageBytes);
+  decoder.emit([alignment, result = decoder.destination(0, type), size = decoder.source(1, type),
+                start = decoder.translation().variables.stack_start](Warp& warp, Mask lanes) {
+    Frame& frame = warp.frame();
+    Values values = warp.registers().values(size);
+    for (const unsigned lane : EachLane(lanes)) {
+      const uint64_t offset = round_up(start + frame.stack_used[lane], alignment);
+      if (offset > frame.routine->local_bytes ||
+          values[lane] > frame.routine->local_bytes - offset) {
+        warp.fail(kLaneBit[lane], FaultKind::StackOverflow, "alloca has used up the stack");
+      }
+      frame.stack_used[lane] = offset + values[lane] - start;
+      values[lane] = frame_address(frame.depth) + offset;
+    }
+    warp.registers().set_values(result, lanes, values);
+  });
+}
+
+void save_or_restore_stack(Decoder& decoder) {
+  const bool saves = decoder.opcode() == "stacksave";
+  decoder.emit([saves, mark = decoder.destination(0, decoder.type())](Warp& warp, Mask lanes) {
+    Values marks = warp.registers().values(mark);
+    for (const unsigned lane : EachLane(lanes)) {
+      uint32_t& used = warp.frame().stack_used[lane];
+      if (saves) marks[lane] = used;
+      used = marks[lane];
+    }
+    warp.registers().set_values(mark, lanes, marks);
+  });
+}
+
 void exit_thread(Decoder& decoder) {
   decoder.emit([](Warp& warp, Mask lanes) { warp.exit(lanes); });
 }
@@ -144,8 +178,17 @@ void sleep(Decoder& decoder) {
 }
 
 constexpr Opcode kOpcodes[] = {
-    {"bra", branch},       {"brx", branch_by_index}, {"call", call},  {"ret", return_from_call},
-    {"exit", exit_thread}, {"trap", trap},           {"brkpt", trap}, {"nanosleep", sleep},
+    {"bra", branch},
+    {"brx", branch_by_index},
+    {"call", call},
+    {"ret", return_from_call},
+    {"exit", exit_thread},
+    {"trap", trap},
+    {"brkpt", trap},
+    {"nanosleep", sleep},
+    {"alloca", allocate_on_stack},
+    {"stacksave", save_or_restore_stack},
+    {"stackrestore", save_or_restore_stack},
 };
 
 }  // namespace

@@ -187,8 +187,8 @@ void load_or_store(Decoder& decoder) {
   });
 }
 
-// Prefetches and cache policies change no result, and never fault.
-void cache_hint(Decoder& decoder) {
+// Prefetches, cache policies and signals to a profiler change no result, and never fault.
+void hint(Decoder& decoder) {
   while (decoder.starting_with("")) {
   }
   for (size_t i = 0; i < decoder.operand_count(); ++i) decoder.operand(i);
@@ -196,9 +196,9 @@ void cache_hint(Decoder& decoder) {
 }
 
 constexpr Opcode kOpcodes[] = {
-    {"ld", load_or_store},        {"st", load_or_store},         {"ldu", load_or_store},
-    {"prefetch", cache_hint},     {"prefetchu", cache_hint},     {"discard", cache_hint},
-    {"createpolicy", cache_hint}, {"applypriority", cache_hint},
+    {"ld", load_or_store},  {"st", load_or_store},   {"ldu", load_or_store},
+    {"prefetch", hint},     {"prefetchu", hint},     {"discard", hint},
+    {"createpolicy", hint}, {"applypriority", hint}, {"pmevent", hint},
 };
 
 }  // namespace

@@ -44,6 +44,7 @@ constexpr SpecialRegister kRegisters[] = {
     {"%smid",
      [](Warp& warp, unsigned) { return warp.block().index() % launch_of(warp).multiprocessors; }},
     {"%nsmid", [](Warp& warp, unsigned) -> uint64_t { return launch_of(warp).multiprocessors; }},
+    {"%gridid", [](Warp& warp, unsigned) { return warp.machine().grid_id; }},
     {"%clock", cycles},
     {"%clock64", cycles},
     {"%clock_hi", [](Warp& warp, unsigned) { return cycles(warp, 0) >> 32; }},
