@@ -15,13 +15,21 @@ function(primer_emulator_part target optimisation)
   foreach(module IN LISTS ARGN)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${emulator}/${module}/*.cpp")
     target_sources(${target} PRIVATE ${sources})
+    # The files of a folder are compiled as one, but for the instruction families.
+    list(FILTER sources EXCLUDE REGEX "/exec/instructions/[^/]*$")
+    foreach(source IN LISTS sources)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${module}_${group})
+    endforeach()
   endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE "${emulator}")
   target_include_directories(${target} SYSTEM PRIVATE "${toolkit_include}")
   # The emulator does a GPU's arithmetic to the bit, so the compiler may not fuse any of it.
-  target_compile_options(${target} PRIVATE ${optimisation} -UNDEBUG -pthread
+  target_compile_options(${target} PRIVATE ${optimisation} -UNDEBUG -pthread -Wno-subobject-linkage
     -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
   target_link_options(${target} PRIVATE -pthread)
 endfunction()
@@ -33,7 +41,7 @@ add_library(cuemu_core OBJECT)
 primer_emulator_part(cuemu_core -O1 ptx device report)
 
 file(MAKE_DIRECTORY "${generated}")
-file(GLOB generator "${emulator}/api/generate.*")
+file(GLOB generator "${emulator}/api/generate.*" "${emulator}/api/*.txt")
 add_custom_command(OUTPUT "${generated}/stubs.cpp" DEPENDS ${generator} VERBATIM
   COMMAND sh "${emulator}/api/generate.sh" "${toolkit_include}" "${CMAKE_CXX_COMPILER}"
     > "${generated}/stubs.cpp")

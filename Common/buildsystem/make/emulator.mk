@@ -8,12 +8,19 @@ CUDA_MAJOR := $(basename $(CUDA_VERSION))
 
 files_under = $(foreach entry,$(wildcard $1/*),$(filter $2,$(entry)) $(call files_under,$(entry),$2))
 objects_of = $(patsubst %.cpp,$(WORK)/emulator/%.o,$(sort $1))
-objects_in = $(call objects_of,$(foreach module,$1,$(call files_under,Common/emulator/$(module),%.cpp)))
+
+# The files of a folder are compiled as one, which takes a quarter of the time. The instruction
+# families stay apart: they reuse names, and are where the optimiser should have all its room.
+SOURCES := $(call files_under,Common/emulator,%.cpp)
+APART := $(filter Common/emulator/exec/instructions/%,$(SOURCES))
+unit_of = $(if $(filter $(APART),$1),$(call objects_of,$1),$(WORK)/emulator/$(dir $1)all.o)
+objects_in = $(sort $(foreach source,$(filter $(foreach module,$1,Common/emulator/$(module)/%),$(SOURCES)), \
+  $(call unit_of,$(source))))
 
 HOT_OBJECTS := $(call objects_in,memory exec checks profile)
 CORE_OBJECTS := $(HOT_OBJECTS) $(call objects_in,ptx device report)
 API_OBJECTS := $(call objects_in,api) $(WORK)/emulator/stubs.o
-LAUNCHER_OBJECTS := $(call objects_in,launcher)
+LAUNCHER_OBJECTS := $(call objects_in,launcher) $(call objects_of,Common/emulator/device/settings.cpp)
 TEST_OBJECTS := $(call objects_of,tests/support/unit_main.cpp $(call files_under,tests/emulator,%_test.cpp))
 EMULATOR_OBJECTS := $(CORE_OBJECTS) $(API_OBJECTS) $(LAUNCHER_OBJECTS) $(TEST_OBJECTS)
 
@@ -34,7 +41,7 @@ LAUNCHER_DEFINES := -DCUEMU_CUDA_MAJOR=$(CUDA_MAJOR) $(call quote,-DCUEMU_NVCC="
   $(call quote,-DCUEMU_VERSION="$(strip $(file <Common/buildsystem/version.txt))")
 $(LAUNCHER_OBJECTS): private OWN_FLAGS := -O1 $(LAUNCHER_DEFINES)
 
-EMULATOR_COMPILE = $(CXX) $(EMULATOR_FLAGS) $(OWN_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+EMULATOR_COMPILE = $(CXX) $(EMULATOR_FLAGS) $(OWN_FLAGS) $(CXXFLAGS) -MMD -MP -c -o $@
 EMULATOR_LINK = $(CXX) -pthread $(SANITIZERS) $(CXXFLAGS) $(LDFLAGS) -o $@
 EMULATOR_RECIPE := $(CXX) $(EMULATOR_FLAGS) $(LAUNCHER_DEFINES) $(CXXFLAGS)
 EMULATOR_INPUTS := $(LDFLAGS) $(EMULATOR_OBJECTS)
@@ -57,13 +64,19 @@ $(WORK)/emulator/compiler.ok: $(WORK)/emulator/compile.flags
 
 $(WORK)/emulator/%.o: %.cpp $(WORK)/emulator/compiler.ok
 	@mkdir -p $(@D)
-	$(call briefly,c++  $<)$(EMULATOR_COMPILE)
+	$(call briefly,c++  $<)$(EMULATOR_COMPILE) $<
 
-$(WORK)/emulator/stubs.cpp: $(wildcard Common/emulator/api/generate.*) $(WORK)/emulator/compiler.ok
+$(foreach source,$(filter-out $(APART),$(SOURCES)),$(eval $(call unit_of,$(source)): $(source)))
+$(WORK)/emulator/%/all.o: $(WORK)/emulator/compiler.ok
+	@mkdir -p $(@D) && printf '#include "%s"\n' $(sort $(wildcard $*/*.cpp)) >$(@:.o=.cpp)
+	$(call briefly,c++  $*/*.cpp)$(EMULATOR_COMPILE) -iquote . -Wno-subobject-linkage $(@:.o=.cpp)
+
+$(WORK)/emulator/stubs.cpp: $(wildcard Common/emulator/api/generate.* Common/emulator/api/*.txt) \
+    $(WORK)/emulator/compiler.ok
 	$(call briefly,make $@)sh Common/emulator/api/generate.sh $(CUDA_INCLUDE) $(CXX) >$@
 
 $(WORK)/emulator/stubs.o: $(WORK)/emulator/stubs.cpp
-	$(call briefly,c++  $<)$(EMULATOR_COMPILE)
+	$(call briefly,c++  $<)$(EMULATOR_COMPILE) $<
 
 $(LIB)/libcuemu.so: $(CORE_OBJECTS) $(API_OBJECTS) Common/emulator/api/exports.map \
     $(WORK)/emulator/link.flags
@@ -86,9 +99,8 @@ $(LIB)/libcuemu-driver.so: $(LIB)/libcuemu.so
 $(LIB)/include/helper.h: Common/helper.h
 	@mkdir -p $(@D) && cp $< $@
 
-$(CUEMU): $(LAUNCHER_OBJECTS) $(call objects_of,Common/emulator/device/settings.cpp) \
-    $(WORK)/emulator/link.flags | $(LIB)/libcuemu-runtime.so $(LIB)/libcuemu-driver.so \
-    $(LIB)/include/helper.h
+$(CUEMU): $(LAUNCHER_OBJECTS) $(WORK)/emulator/link.flags \
+    | $(LIB)/libcuemu-runtime.so $(LIB)/libcuemu-driver.so $(LIB)/include/helper.h
 	@mkdir -p $(@D)
 	$(call briefly,link $@)$(EMULATOR_LINK) $(filter %.o,$^)
 

@@ -1,0 +1,36 @@
+"""The emulator's tests again, with it built under the Address and UndefinedBehavior sanitizers."""
+
+import os
+import shlex
+import sys
+import unittest
+
+import support
+
+BUILD_DIR = support.WORK / "sanitized"
+
+# The programs under test are not instrumented, so AddressSanitizer's library must be preloaded.
+# Many of them leak on purpose, and the emulator handles SIGSEGV itself.
+WRAPPER = """#!/bin/sh
+export ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1:exitcode=99
+export UBSAN_OPTIONS=print_stacktrace=1:exitcode=99
+LD_PRELOAD={libraries} exec {cuemu} "$@"
+"""
+
+
+class Sanitized(unittest.TestCase):
+    def test_the_emulators_tests_pass(self):
+        build = ["make", "-s", f"BUILD_DIR={BUILD_DIR}", "SANITIZE=1", "cuemu", "unit-tests"]
+        support.run(build, timeout=3600, status=0)
+
+        compiler = shlex.split(os.environ.get("CXX", "g++"))
+        asan = support.run([*compiler, "-print-file-name=libasan.so"], status=0).stdout.strip()
+        wrapper = BUILD_DIR / "bin/cuemu-sanitized"
+        cuemu = shlex.quote(str(BUILD_DIR / "bin/cuemu"))
+        wrapper.write_text(WRAPPER.format(libraries=f"{asan}:libstdc++.so.6", cuemu=cuemu))
+        wrapper.chmod(0o755)
+
+        units = BUILD_DIR / "intermediate/emulator/unit_tests"
+        env = {"CUEMU_BINARY": wrapper, "CUEMU_UNIT_TESTS": units}
+        run = [sys.executable, "tests/run.py", "--jobs", "1", "tests/emulator"]
+        support.run(run, env=env, timeout=3600, status=0)
