@@ -9,6 +9,13 @@
 #include "exec/site.h"
 #include "ptx/types.h"
 
+// A destination may be one of the sources, lane for lane. GCC vectorises such a loop only if told.
+#ifdef __clang__
+#define CUEMU_LANES_ARE_INDEPENDENT
+#else
+#define CUEMU_LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace cuemu::exec {
 
 template <class T>
@@ -67,10 +74,10 @@ class Registers {
   void write(const Slot& slot, Mask lanes, ValueOf value_of) const {
     T* const out = place<T>(slot);
     if (lanes == kAllLanes) {
-#pragma GCC ivdep
+      CUEMU_LANES_ARE_INDEPENDENT
       for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = value_of(lane);
     } else {
-#pragma GCC ivdep
+      CUEMU_LANES_ARE_INDEPENDENT
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         const T value = value_of(lane);
         const T old = out[lane];
