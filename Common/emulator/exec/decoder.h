@@ -55,6 +55,7 @@ class Decoder {
   std::optional<unsigned> any_of(Words modifiers);  // the index of the one that is there
   unsigned one_of(Words modifiers);
   void ignore(Words modifiers);
+  size_t modifiers_left() const { return modifiers_.size(); }
   // The rest of the first modifier that starts so: "16n8k8" for "m".
   std::optional<std::string_view> starting_with(std::string_view prefix);
   std::optional<ptx::Type> last_type() const;  // takes nothing

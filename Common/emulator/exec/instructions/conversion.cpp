@@ -85,11 +85,6 @@ void real_from_integer(Decoder& decoder, Type to, Type from) {
   const Rounding rounding = rounding_of(decoder);
   const bool saturates = decoder.has("sat");
   decoder.ignore({"ftz"});
-  if (to == Type::F32 && from == Type::S32 && rounding == Rounding::NearestEven && !saturates &&
-      decoder.source(1, from).width == 4) {
-    vectorised<float, int32_t>(decoder, [](int32_t a) { return static_cast<float>(a); });
-    return;
-  }
   per_lane(decoder, to, {from}, [=](uint64_t a) {
     const bool negative = ptx::is_signed(from) && static_cast<int64_t>(a) < 0;
     const double value = as_double(negative ? -a : a, negative, to, rounding);
@@ -166,12 +161,38 @@ void pack(Decoder& decoder) {
   }
 }
 
+// What a plain cast in C++ compiles to is common enough for steps of its own.
+bool emit_plain_cast(Decoder& decoder, Type to, Type from) {
+  const auto modifiers_are = [&](std::string_view rounding) {
+    return decoder.modifiers_left() == (rounding.empty() ? 0 : 1) &&
+           (rounding.empty() || decoder.has(rounding));
+  };
+  if (decoder.operand(1).kind != ptx::Operand::Kind::Register ||
+      decoder.destination(0, to).width != ptx::bytes_of(to) ||
+      decoder.source(1, from).width != ptx::bytes_of(from)) {
+    return false;
+  }
+  if (to == Type::F32 && from == Type::S32 && modifiers_are("rn")) {
+    vectorised<float, int32_t>(decoder, [](int32_t a) { return static_cast<float>(a); });
+  } else if (to == Type::F64 && from == Type::S32 && modifiers_are("rn")) {
+    vectorised<double, int32_t>(decoder, [](int32_t a) { return static_cast<double>(a); });
+  } else if (to == Type::F64 && from == Type::F32 && modifiers_are("")) {
+    vectorised<double, float>(decoder, [](float a) { return static_cast<double>(a); });
+  } else if (to == Type::F32 && from == Type::F64 && modifiers_are("rn")) {
+    vectorised<float, double>(decoder, [](double a) { return static_cast<float>(a); });
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void convert(Decoder& decoder) {
   if (decoder.has("pack")) return pack(decoder);
   const Type to = decoder.type();
   const Type from = decoder.type();
   decoder.require(!is_pair(from) && to != Type::Pred && from != Type::Pred);
   if (ptx::is_float(to)) {
+    if (emit_plain_cast(decoder, to, from)) return;
     return (ptx::is_float(from) ? real_from_real : real_from_integer)(decoder, to, from);
   }
   (ptx::is_float(from) ? integer_from_real : integer_from_integer)(decoder, to, from);

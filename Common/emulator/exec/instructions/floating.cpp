@@ -2,7 +2,9 @@
 //
 // Plain single and double arithmetic goes straight to the CPU. Everything else is computed as a
 // double and then rounded into its format, which gives the same bits as rounding once.
+#include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <functional>
 
@@ -39,16 +41,48 @@ struct Modifiers {
   std::array<double, 3> signs{1, 1, 1};  // each operand is multiplied by its own
 };
 
+// A GPU gives one particular NaN in single precision. The CPU's would print as "-nan".
+float canonical(float value) { return value == value ? value : std::bit_cast<float>(0x7fffffff); }
+double canonical(double value) { return value; }
+
+// The math library leans on single precision, for which the CPU can do the decoding and rounding.
+void run_in_single(Registers registers, Mask lanes, const Modifiers& how, Operation operation,
+                   const Slot& result, const std::vector<Slot>& sources) {
+  const float tiny = how.flushes ? FLT_MIN : 0;
+  std::array<Lanes<float>, 3> in{};
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* const source = registers.read<float>(sources[i]);
+    const auto sign = static_cast<float>(how.signs[i]);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      in[i][lane] = source[lane] * (std::fabs(source[lane]) < tiny ? 0 * sign : sign);
+    }
+  }
+  auto* const out = registers.place<float>(result);
+  for (const unsigned lane : EachLane(lanes)) {
+    const double exact = operation(in[0][lane], in[1][lane], in[2][lane]);
+    const double value = how.saturates ? saturate(exact) : exact;
+    out[lane] =
+        std::fabs(value) < tiny
+            ? std::bit_cast<float, uint32_t>(encode_flushing(value, Type::F32, how.rounding))
+            : canonical(static_cast<float>(value));
+  }
+}
+
 void emit_general(Decoder& decoder, const Modifiers& how, size_t arity, uint16_t flops,
                   Operation operation) {
   const Slot result = decoder.destination(0, how.type);
   std::vector<Slot> sources;
   for (size_t i = 1; i <= arity; ++i) sources.push_back(decoder.source(i, how.type));
+  decoder.require(std::ranges::count(sources, lane_width(how.type), &Slot::width) ==
+                      std::ssize(sources) &&
+                  result.width == lane_width(how.type));
   const Type element = element_of(how.type);
   const unsigned count = is_pair(how.type) ? 2 : 1;
 
   Step& step = decoder.emit([=](Warp& warp, Mask lanes) {
     const CpuRounding rounding(how.rounding);
+    if (element == Type::F32)
+      return run_in_single(warp.registers(), lanes, how, operation, result, sources);
     const auto flush = [&](uint64_t bits) {
       return how.flushes ? flush_subnormal(bits, element) : bits;
     };
@@ -72,10 +106,6 @@ void emit_general(Decoder& decoder, const Modifiers& how, size_t arity, uint16_t
   });
   step.flops = flops * count;
 }
-
-// A GPU gives one particular NaN in single precision. The CPU's would print as "-nan".
-float canonical(float value) { return value == value ? value : std::bit_cast<float>(0x7fffffff); }
-double canonical(double value) { return value; }
 
 template <class Compute>
 void binary(Decoder& decoder) {
