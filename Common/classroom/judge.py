@@ -1,0 +1,197 @@
+"""Judges one answer to one exercise: builds it, and runs each case in a process of its own."""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+import signal
+import tempfile
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from . import counts, findings, process
+from .basics import ROOT, counted, digest, printable, read_text
+from .course import Exercise
+from .results import COMPILE_ERROR, CRASH, PASS, TIMEOUT, WRONG, Answer, CaseResult, Result
+from .toolchain import CompileError, Toolchain
+
+RUNNING = process.Limits(seconds=10)
+
+_CUEMU_REFUSED = 4
+_CUEMU_TIMED_OUT = 124
+_REFUSED = "the answer uses something that the emulator lacks"
+_FINDINGS_SHOWN = 3
+_LINES_OF_OUTPUT = 10
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the harness wrote at the end of a case."""
+
+    complaint: str
+    demands: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    ending: process.Ending
+    verdict: Verdict | None
+    report: dict[str, Any] = field(default_factory=dict)  # the emulator's
+
+
+@dataclass(frozen=True)
+class Judge:
+    toolchain: Toolchain
+    seed: int = 1
+    limits: process.Limits = RUNNING
+    # Somebody is waiting: give up at the first timeout, and have the emulator say where the kernel
+    # was. That place differs from run to run, so it has no part in a grade.
+    interactive: bool = False
+
+    def key(self, exercise: Exercise, answer: Answer) -> str:
+        """Equal keys mean equal results."""
+        tools = (self.toolchain.identity(exercise), self.toolchain.emulator_identity(), _own_code())
+        settings = (exercise.rules, self.seed, self.limits, self.interactive)
+        return digest(tools, settings, answer.source, sorted(answer.headers.items()))
+
+    def judge(self, exercise: Exercise, answer: Answer) -> Result:
+        """The result calls the file STAGED_NAME: see Result.naming()."""
+        if "\0" in answer.source:
+            return Result(COMPILE_ERROR, "the file is not UTF-8 text. Save it as UTF-8")
+        with tempfile.TemporaryDirectory(prefix="primer-") as name:
+            scratch = Path(name).resolve()
+
+            def tidy(text: str) -> str:
+                for folder in (scratch / exercise.place, scratch, ROOT):
+                    text = text.replace(f"{folder}/", "")
+                return printable(text)
+
+            try:
+                program = self.toolchain.build(exercise, answer, scratch)
+            except CompileError as error:
+                return Result(COMPILE_ERROR, tidy(str(error)))
+            cases = tuple(
+                replace(case, message=tidy(case.message), output=tidy(case.output))
+                for case in self._run_cases(exercise, answer, program)
+            )
+        status = next((case.status for case in cases if case.status != PASS), PASS)
+        refused = any(case.message.startswith(_REFUSED) for case in cases)
+        return Result(status, cases=cases, needs_teacher=refused)
+
+    def _run_cases(self, exercise: Exercise, answer: Answer, program: Path) -> list[CaseResult]:
+        patience = 1 if self.interactive else 2
+        cases: list[CaseResult] = []
+        for number, name in enumerate(self.toolchain.case_names(exercise), 1):
+            if sum(case.status == TIMEOUT for case in cases) >= patience:
+                why = f"not run, after {counted(patience, 'timeout')}"
+                cases.append(CaseResult(name, TIMEOUT, why))
+            else:
+                evidence = self._run_case(program, number)
+                cases.append(self._assess(exercise, answer, number, name, evidence))
+        return cases
+
+    def _run_case(self, program: Path, number: int) -> Evidence:
+        token = secrets.token_hex(8)
+        limits = self.limits
+        command: list[str | Path] = []
+        if self.toolchain.cuemu:
+            command = [self.toolchain.cuemu, "--profile", "--report", "report.json"]
+            if self.interactive:
+                command += ["--timeout", str(limits.seconds)]
+                limits = replace(limits, seconds=limits.seconds + 1)
+        command += [program, "--case", str(number), "--seed", str(self.seed)]
+        command += ["--result", "verdict", "--token", token]
+
+        with tempfile.TemporaryDirectory(dir=program.parent) as name:
+            folder = Path(name)
+            ending = process.run(command, program.parent, limits, folder)
+            verdict = _read_verdict(folder / "verdict", token)
+            return Evidence(ending, verdict, _read_report(folder / "report.json"))
+
+    def _assess(
+        self, exercise: Exercise, answer: Answer, number: int, name: str, evidence: Evidence
+    ) -> CaseResult:
+        ending = evidence.ending
+        if ending.excess and not ending.timed_out:
+            return CaseResult(name, CRASH, f"the program was stopped: it {ending.excess}")
+        found = [
+            finding
+            for finding in evidence.report.get("findings", [])
+            if finding["severity"] == "error" or finding["kind"] in exercise.rules.fail_on
+        ][:_FINDINGS_SHOWN]
+        details = [findings.describe(finding, answer) for finding in found]
+        lines = [line for finding in found for line in findings.lines_of_answer(finding)]
+
+        if ending.timed_out or (self.interactive and ending.status == _CUEMU_TIMED_OUT):
+            why = f"did not finish in {self.limits.seconds:g} s. Look for an endless loop or wait"
+            return CaseResult(name, TIMEOUT, "\n".join([why, *details * self.interactive]))
+
+        status, why = self._outcome(evidence, bool(found))
+        if status == PASS and self.toolchain.cuemu:
+            for limit in exercise.rules.limits:
+                kernels = evidence.report["kernels"]
+                if limit.applies_to(number) and (why := limit.breach(kernels)):
+                    status = WRONG
+                    if line := limit.worst_line(kernels):
+                        details = [findings.located(line, "note: the worst line", answer)]
+                        lines = findings.lines_of_answer(line)
+                    break
+        if status == PASS:
+            return CaseResult(name, PASS)
+        output = _last_words(ending, with_stderr=not found)
+        return CaseResult(name, status, "\n".join([why, *details]), output, tuple(lines))
+
+    def _outcome(self, evidence: Evidence, has_findings: bool) -> tuple[str, str]:
+        ending, verdict = evidence.ending, evidence.verdict
+        if ending.status - 128 in signal.valid_signals():
+            return CRASH, f"the program crashed: {signal.strsignal(ending.status - 128)}"
+        if self.toolchain.cuemu and ending.status == _CUEMU_REFUSED:
+            return CRASH, _REFUSED
+        if verdict is None:
+            if failure := re.search(r"(?m)^FAIL: (.*)\n\Z", ending.stdout):  # from CHECK
+                return WRONG, failure[1]
+            why = f"the program ended, with status {ending.status}, before its results were checked"
+            return (WRONG if ending.status == 0 else CRASH), why
+        if verdict.complaint:
+            return WRONG, verdict.complaint
+        if has_findings:
+            return WRONG, "the values are right this time, but the emulator found a mistake"
+        if ending.status != 0 or (self.toolchain.cuemu and "kernels" not in evidence.report):
+            return CRASH, f"the program did not end cleanly (status {ending.status})"
+        if self.toolchain.cuemu:
+            if why := counts.missing_work(evidence.report["kernels"], verdict.demands):
+                return WRONG, why
+        return PASS, ""
+
+
+def _read_verdict(file: Path, token: str) -> Verdict | None:
+    text = read_text(file) if file.is_file() else ""
+    form = rf"token {token}\n((?:least \w+ \d+\n)*)(?:pass|wrong (.+))\n"
+    if not (match := re.fullmatch(form, text, re.DOTALL)):
+        return None
+    demands = {count: int(least) for count, least in re.findall(r"least (\w+) (\d+)", match[1])}
+    return Verdict(match[2] or "", demands)
+
+
+def _read_report(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(file)))
+    except (OSError, TypeError, ValueError):  # the program ended before the emulator could write
+        return {}
+
+
+def _last_words(ending: process.Ending, with_stderr: bool) -> str:
+    """The end of what was printed, less what the emulator always prints and CHECK's last line."""
+    stdout = re.sub(r"(?m)^FAIL: .*\n\Z", "", ending.stdout)
+    stderr = re.sub(r"(?m)^cuemu: (running .*|.* was ended by a signal.*)\n", "", ending.stderr)
+    stderr = stderr.partition("cuemu: profile of")[0] if with_stderr else ""
+    lines = [line[:200] for line in f"{stdout}\n{stderr}".splitlines() if line.strip()]
+    return "\n".join(lines[-_LINES_OF_OUTPUT:])
+
+
+@cache
+def _own_code() -> str:
+    return digest([file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))])

@@ -1,0 +1,98 @@
+"""An answer, what became of it, and a folder in which results are kept."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .basics import MEGABYTE, write_whole
+
+PASS = "pass"
+WRONG = "wrong"
+COMPILE_ERROR = "compile-error"
+CRASH = "crash"
+TIMEOUT = "timeout"
+MISSING = "missing"
+STATUSES = (PASS, WRONG, COMPILE_ERROR, CRASH, TIMEOUT, MISSING)
+
+LARGEST_SOURCE = MEGABYTE
+
+# Every answer is compiled under this name, so that the student's own never reaches a command.
+STAGED_NAME = "primer_answer.cu"
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    source: str
+    headers: dict[str, str] = field(default_factory=dict)  # the student's own, found beside it
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    status: str
+    message: str = ""
+    output: str = ""  # the end of what the program printed
+    lines: tuple[int, ...] = ()  # of the answer, where findings point
+
+
+@dataclass(frozen=True)
+class Result:
+    status: str
+    problem: str = ""  # why no case was run
+    cases: tuple[CaseResult, ...] = ()
+    needs_teacher: bool = False  # the grade may not be the answer's fault
+
+    @property
+    def passed(self) -> int:
+        return sum(case.status == PASS for case in self.cases)
+
+    @property
+    def score(self) -> int:
+        """Out of 100, rounded down so that only a pass has full marks."""
+        return 100 * self.passed // len(self.cases) if self.cases else 0
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        return next((case for case in self.cases if case.status != PASS), None)
+
+    @property
+    def message(self) -> str:
+        case = self.first_failure
+        return f"{case.name}: {case.message}" if case else self.problem
+
+    def naming(self, name: str) -> Result:
+        """With the file called what the student calls it."""
+
+        def renamed(text: str) -> str:
+            return text.replace(STAGED_NAME, name)
+
+        cases = tuple(
+            replace(case, message=renamed(case.message), output=renamed(case.output))
+            for case in self.cases
+        )
+        return replace(self, problem=renamed(self.problem), cases=cases)
+
+
+class SavedResults:
+    """A file for each result, named by a digest of all that the result depends on."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def get(self, key: str) -> Result | None:
+        try:
+            return _from_json(json.loads((self.folder / f"{key}.json").read_bytes()))
+        except (FileNotFoundError, ValueError):  # a power cut may leave an empty file
+            return None
+
+    def put(self, key: str, result: Result) -> None:
+        write_whole(self.folder / f"{key}.json", json.dumps(asdict(result)).encode())
+
+
+def _from_json(saved: dict[str, Any]) -> Result:
+    cases = [CaseResult(**{**case, "lines": tuple(case["lines"])}) for case in saved["cases"]]
+    return Result(**{**saved, "cases": tuple(cases)})

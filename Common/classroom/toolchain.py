@@ -1,0 +1,163 @@
+"""Turns an answer into a program: compiles it, and links it with the exercise's check."""
+
+from __future__ import annotations
+
+import fcntl
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from . import process
+from .basics import ROOT, Refusal, digest, read_text
+from .course import Exercise
+from .results import STAGED_NAME, Answer
+
+COMPILING = process.Limits(seconds=60)
+_FLAGS = "-std=c++17 -O1 -lineinfo -Xcompiler=-g1 -Xfatbin=-compress=false".split()
+_LINES_OF_ERRORS = 30
+
+
+class CompileError(Exception):
+    pass
+
+
+class Toolchain:
+    """`facts` is the folder that configure.sh fills. With no `cuemu`, programs run on the GPU."""
+
+    def __init__(
+        self,
+        facts: Path,
+        cache: Path,
+        cuemu: Path | None,
+        flags: Sequence[str] = (),
+        link_flags: Sequence[str] = (),
+    ) -> None:
+        self._facts = facts
+        self._cache = cache.resolve()
+        self.cuemu = cuemu.resolve() if cuemu else None
+        self._emulator_libraries = self.cuemu.parents[1] / "lib/cuemu" if self.cuemu else None
+        self._nvcc = [str(ROOT / self._fact("nvcc")), *(["-arch=compute_80"] if cuemu else [])]
+        self._flags = list(flags)
+        self._link_flags = list(link_flags)
+
+    def identity(self, exercise: Exercise) -> str:
+        """Changes whenever the exercise's check must be built again."""
+        files = [exercise.folder / "check.cu", *exercise.headers, *exercise.modules]
+        files += [ROOT / "Common/helper.h", *sorted(Path(__file__).parent.glob("*.*h"))]
+        settings = (self._fact("identity"), self._nvcc, _FLAGS, self._flags, self._link_flags)
+        return digest(settings, [(file.name, file.read_bytes()) for file in files])
+
+    def emulator_identity(self) -> object:
+        libraries = self._emulator_libraries
+        return libraries and (libraries / "libcuemu.so").stat().st_mtime_ns
+
+    def case_names(self, exercise: Exercise) -> list[str]:
+        return read_text(self._check(exercise) / "cases").splitlines()
+
+    def build(self, exercise: Exercise, answer: Answer, scratch: Path) -> Path:
+        """Lays out a little course in `scratch`, with the headers but no solution to include."""
+        folder = scratch / exercise.place
+        folder.mkdir(parents=True)
+        for name, text in {**answer.headers, STAGED_NAME: answer.source}.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        (scratch / "Common").mkdir()
+        # The course's headers come last, and so replace any copy of the student's.
+        shutil.copyfile(ROOT / "Common/helper.h", scratch / "Common/helper.h")
+        (folder / "helper.h").write_text('#include "../../../Common/helper.h"\n')
+        for header in [*exercise.headers, *self._modules(exercise).glob("*.h")]:
+            shutil.copyfile(header, folder / header.name)
+
+        # A main() that the student wrote to try things out is harmless under another name.
+        words = ["-c", STAGED_NAME, "-o", "../../../answer.o", "-I.", "-Dmain=students_own_main"]
+        self._run_nvcc(words, scratch, folder)
+        (scratch / "check.o").symlink_to(self._check(exercise) / "check.o")
+        try:
+            return self._link(exercise, ["answer.o"], scratch)
+        except CompileError as error:
+            raise CompileError(_explain_link_error(str(error))) from error
+
+    def _fact(self, name: str) -> str:
+        return read_text(self._facts / name)
+
+    def _run_nvcc(self, words: list[str], scratch: Path, cwd: Path) -> None:
+        command = [*self._nvcc, *_FLAGS, *words, *self._flags]
+        ending = process.run(command, scratch, COMPILING, cwd)
+        if ending.excess:
+            raise CompileError(f"the compiler was stopped: it {ending.excess}")
+        if ending.status != 0:
+            text = re.sub(r"tmpxft_[0-9a-f_]+", "tmp", ending.stderr + ending.stdout)
+            lines = [line[:300] for line in text.splitlines() if line.strip()]
+            # Warnings may come first, and must not crowd out the error.
+            first = next((i for i, line in enumerate(lines) if "error:" in line), 0)
+            first = first if first > _LINES_OF_ERRORS // 2 else 0
+            raise CompileError("\n".join(lines[first : first + _LINES_OF_ERRORS]))
+
+    def _link(self, exercise: Exercise, words: list[str], scratch: Path) -> Path:
+        # check.o is first, so that its copy of any inline function is the one that is kept.
+        words = ["check.o", *words, "-o", "program", "--no-device-link", "-cudart=shared"]
+        words += shlex.split(self._fact("link"))
+        if "driver" in exercise.rules.needs and self._emulator_libraries:
+            (scratch / "cuemu").symlink_to(self._emulator_libraries)
+            words += ["-lcudart", "-Lcuemu", "-lcuemu"]
+        elif "driver" in exercise.rules.needs:
+            words += [f"-L{self._fact('library')}/stubs", "-lcuda"]
+        self._run_nvcc([*words, *self._link_flags], scratch, scratch)
+        return scratch / "program"
+
+    def _modules(self, exercise: Exercise) -> Path:
+        def embed(out: Path) -> None:
+            for module in exercise.modules:
+                shutil.copyfile(module, out / module.name)
+                includes = [f"-I{ROOT / 'Common'}", f"-I{exercise.folder}"]
+                self._run_nvcc(["-ptx", module.name, *includes], out, out)
+                ptx = (out / f"{module.stem}.ptx").read_bytes() + b"\0"
+                array = f"static const unsigned char {module.stem}_ptx[]"
+                text = f"#pragma once\n{array} = {{{','.join(map(str, ptx))}}};\n"
+                (out / f"{module.stem}.ptx.h").write_text(text)
+
+        return self._cached(exercise, "modules", embed)
+
+    def _check(self, exercise: Exercise) -> Path:
+        def compile_and_list(out: Path) -> None:
+            includes = [f"-I{ROOT / 'Common'}", f"-I{self._modules(exercise)}"]
+            source = str(exercise.folder / "check.cu")
+            self._run_nvcc(["-c", source, "-o", "check.o", *includes], out, out)
+            # The cases are listed by a program with no answer in it, which no answer can shorten.
+            alone = ["-Xcompiler=-no-pie", "-Xlinker=--unresolved-symbols=ignore-in-object-files"]
+            program = self._link(exercise, alone, out)
+            emulator = [self.cuemu] if self.cuemu else []
+            ending = process.run([*emulator, program, "--list"], out, COMPILING, out)
+            if ending.status != 0 or not ending.stdout.strip():
+                raise CompileError(f"it lists no cases\n{ending.stdout}{ending.stderr}")
+            (out / "cases").write_text(ending.stdout, encoding="utf-8")
+            program.unlink()
+
+        return self._cached(exercise, "check", compile_and_list)
+
+    def _cached(self, exercise: Exercise, kind: str, make: Callable[[Path], None]) -> Path:
+        folder = self._cache / f"{exercise.number}-{kind}-{self.identity(exercise)}"
+        self._cache.mkdir(parents=True, exist_ok=True)
+        with open(folder.with_suffix(".lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "complete").exists():
+                with tempfile.TemporaryDirectory(prefix="primer-") as draft:
+                    try:
+                        make(Path(draft))
+                    except CompileError as error:
+                        problem = f"the check in {exercise.place} is broken: {error}"
+                        raise Refusal(problem) from error
+                    (Path(draft) / "cuemu").unlink(missing_ok=True)
+                    shutil.copytree(draft, folder, dirs_exist_ok=True)
+                (folder / "complete").touch()
+        return folder
+
+
+def _explain_link_error(text: str) -> str:
+    missing = sorted(set(re.findall(r"undefined reference to `(.*)'", text)))
+    if not missing:
+        return text
+    lines = [f"{STAGED_NAME} does not define {name}" for name in missing]
+    return "\n".join([*lines, "Keep the names and the parameters that the starter has."])
