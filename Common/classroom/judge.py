@@ -53,7 +53,7 @@ class Judge:
 
     def key(self, exercise: Exercise, answer: Answer) -> str:
         """Equal keys mean equal results."""
-        tools = (self.toolchain.identity(exercise), self.toolchain.emulator_identity(), _own_code())
+        tools = (self.toolchain.identity(exercise), self.toolchain.emulator_identity, _own_code())
         settings = (exercise.rules, self.seed, self.limits, self.interactive)
         return digest(tools, settings, answer.source, sorted(answer.headers.items()))
 

@@ -46,10 +46,14 @@ def check(judge: Judge, saved: SavedResults, exercise: Exercise, file: Path | No
     elif result.problem:
         print(result.problem)
     if not judge.toolchain.cuemu:
-        print("\nOn a GPU only the values are checked. The emulator also finds races and counts work.")
+        print(
+            "\nOn a GPU only the values are checked. The emulator also finds races and counts work."
+        )
 
     if result.status == PASS:
-        print(f"\nPASS: all {counted(len(result.cases), 'case')}. `make check` names the next exercise")
+        print(
+            f"\nPASS: all {counted(len(result.cases), 'case')}. `make check` names the next exercise"
+        )
     else:
         print(f"\nFAIL: {_summary(result)}. For a hint: make hint EXERCISE={exercise.number}")
     return result.status == PASS

@@ -42,17 +42,23 @@ class Toolchain:
         self._nvcc = [str(ROOT / self._fact("nvcc")), *(["-arch=compute_80"] if cuemu else [])]
         self._flags = list(flags)
         self._link_flags = list(link_flags)
+        self._identities: dict[Exercise, str] = {}
+        self.emulator_identity = (
+            self._emulator_libraries
+            and (self._emulator_libraries / "libcuemu.so").stat().st_mtime_ns
+        )
 
     def identity(self, exercise: Exercise) -> str:
-        """Changes whenever the exercise's check must be built again."""
+        """Changes whenever the exercise's check must be built again. One run sees one check."""
+        if exercise not in self._identities:
+            self._identities[exercise] = self._digest_of_check(exercise)
+        return self._identities[exercise]
+
+    def _digest_of_check(self, exercise: Exercise) -> str:
         files = [exercise.folder / "check.cu", *exercise.headers, *exercise.modules]
         files += [ROOT / "Common/helper.h", *sorted(Path(__file__).parent.glob("*.*h"))]
         settings = (self._fact("identity"), self._nvcc, _FLAGS, self._flags, self._link_flags)
         return digest(settings, [(file.name, file.read_bytes()) for file in files])
-
-    def emulator_identity(self) -> object:
-        libraries = self._emulator_libraries
-        return libraries and (libraries / "libcuemu.so").stat().st_mtime_ns
 
     def case_names(self, exercise: Exercise) -> list[str]:
         return read_text(self._check(exercise) / "cases").splitlines()

@@ -1,0 +1,27 @@
+# make check, hint, handout and grade. The work is done by the Python package in this folder.
+
+.PHONY: check hint handout grade record-starters
+$(call keep_as_text,SEED TIME_LIMIT MEMORY_LIMIT)
+
+CLASSROOM := $(PYTHON) -m Common.classroom
+
+# Only the emulator finds races and counts work, so it judges even where there is a GPU.
+ifeq ($(EMULATE),0)
+  JUDGE_FLAGS = $(if $(GPU_SMS),$(call architectures,answer),$(error EMULATE=0 forbids the \
+    emulator, but $(call fact,why_no_gpu)))
+else
+  JUDGE_EMULATOR := --cuemu $(call quote,$(or $(CUEMU_BINARY),$(CUEMU)))
+  check grade: $(if $(CUEMU_BINARY),,cuemu)
+endif
+
+check grade:
+	@exec $(CLASSROOM) $@ --facts $(FACTS) --work $(WORK)/classroom --jobs $(JOBS) $(JUDGE_EMULATOR) \
+	  --flags=$(call quote,$(HOST_FLAGS) $(JUDGE_FLAGS) $(USER_COMPILE_FLAGS)) \
+	  --link-flags=$(call quote,$(addprefix -Xlinker ,$(EXTRA_LDFLAGS)))
+
+hint handout record-starters:
+	@$(CLASSROOM) $@
+
+ifneq ($(and $(filter test test-all bench,$(GOALS)),$(if $(wildcard tests),,no tests)),)
+  $(error a handout comes without the tests. Try `make run SAMPLE=all` or `make check`)
+endif
