@@ -17,6 +17,7 @@
 #include "step3_warp_tiles.cuh"
 #include "step4_double_buffer.cuh"
 #include "step5_larger_tiles.cuh"
+#include "step6_fetch_early.cuh"
 #include "timing.cuh"
 
 void verify(const Method& method, const Problem& p, const std::vector<double>& expected) {
@@ -102,6 +103,7 @@ int main(int argc, char** argv) {
       {"3 warp tiles", launch_warp_tiles},
       {"4 double buffer", launch_double_buffer},
       {"5 larger thread tiles", launch_larger_tiles},
+      {"6 earlier fetch", launch_fetch_early},
   };
   verify_and_time(steps, problem, reference_product(problem, a, b));
 

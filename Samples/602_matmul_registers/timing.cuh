@@ -15,8 +15,8 @@ inline std::vector<double> time_in_turns(const std::vector<Method>& methods, con
   std::vector<double> medians(methods.size(), NAN);
   if (primer::emulated()) return medians;
 
-  constexpr int kRounds = 21;
-  constexpr int kLaunches = 4;
+  constexpr int kRounds = 9;
+  constexpr int kLaunches = 2;
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
   CHECK(cudaEventCreate(&start));

@@ -29,7 +29,7 @@ __device__ inline void store_patch(const Problem& p, Corner corner, const PatchO
   __syncwarp();
 }
 
-__global__ void __launch_bounds__(kThreads) matmul_wmma(Problem p) {
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_wmma(Problem p) {
   __shared__ Stage<PaddedTile> stage;
   const Corner warp = warp_corner();
   PatchOfSums sums[kPatchesDown][kPatchesAcross];

@@ -84,7 +84,12 @@ __device__ void multiply_stage(Sums& sums, const AnyStage& stage) {
   }
 }
 
-// Rounds the sums and writes them straight from registers to C.
+// This thread's two sums in the 8 x 8 quarter that is i down and j across in the warp's part.
+__device__ inline __nv_bfloat162 rounded_pair(const Sums& sums, int i, int j) {
+  return __float22bfloat162_rn(sums[i / 2][j / 2][j % 2 * 2 + i % 2]);
+}
+
+// Writes the sums straight from registers to C.
 __device__ inline void store_sums(const Problem& p, const Sums& sums) {
   const int top = block_corner().row + warp_corner().row + lane_in_warp() / 4;
   const int left = block_corner().column + warp_corner().column + lane_in_warp() % 4 * 2;
@@ -96,13 +101,13 @@ __device__ inline void store_sums(const Problem& p, const Sums& sums) {
       const int column = left + 8 * j;
       if (row >= p.m || column >= p.n) continue;
       *reinterpret_cast<__nv_bfloat162*>(&p.c[static_cast<size_t>(row) * p.n + column]) =
-          __float22bfloat162_rn(sums[i / 2][j / 2][j % 2 * 2 + i % 2]);
+          rounded_pair(sums, i, j);
     }
   }
 }
 
 template <template <int, int> class Tile>
-__global__ void __launch_bounds__(kThreads) matmul_mma(Problem p) {
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_mma(Problem p) {
   __shared__ Stage<Tile> stage;
   Sums sums = {};
   for (int depth = 0; depth < p.k; depth += kTileDepth) {

@@ -38,7 +38,7 @@ __device__ void wait_for_stages() {
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(kThreads) matmul_async_copy(Problem p) {
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_async_copy(Problem p) {
   Ring& ring = shared_ring();
   for (int slot = 0; slot < kStages - 1; ++slot) start_stage(ring[slot], p, slot * kTileDepth);
 

@@ -6,7 +6,7 @@
 #include "helper.h"
 #include "step4_async_copy.cuh"
 
-__global__ void __launch_bounds__(kThreads) matmul_fragments_ahead(Problem p) {
+__device__ inline void multiply_pipelined(Sums& sums, const Problem& p) {
   constexpr int kSlices = kTileDepth / kPatch;
   static_assert(kSlices % 2 == 0, "every stage must start with the same set of fragments");
   Ring& ring = shared_ring();
@@ -15,7 +15,6 @@ __global__ void __launch_bounds__(kThreads) matmul_fragments_ahead(Problem p) {
   Fragments fragments[2];
   load_fragments(fragments[0], ring[0], 0);
 
-  Sums sums = {};
   int reading = 0;
   int writing = kStages - 1;
   for (int depth = 0; depth < p.k; depth += kTileDepth) {
@@ -32,6 +31,11 @@ __global__ void __launch_bounds__(kThreads) matmul_fragments_ahead(Problem p) {
     }
   }
   wait_for_stages<0>();
+}
+
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_fragments_ahead(Problem p) {
+  Sums sums = {};
+  multiply_pipelined(sums, p);
   store_sums(p, sums);
 }
 

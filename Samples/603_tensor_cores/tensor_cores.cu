@@ -17,6 +17,7 @@
 #include "step3_swizzle.cuh"
 #include "step4_async_copy.cuh"
 #include "step5_fragments_ahead.cuh"
+#include "step6_wide_stores.cuh"
 #include "timing.cuh"
 
 std::vector<bf16> random_matrix(size_t rows, size_t columns, uint64_t seed) {
@@ -123,6 +124,7 @@ int main(int argc, char** argv) {
       {"3 swizzle", launch_swizzled},
       {"4 asynchronous copies", launch_async_copy},
       {"5 fragments ahead", launch_fragments_ahead},
+      {"6 wide stores", launch_wide_stores},
   };
   verify_and_time(steps, problem, reference_product(problem, a, b));
 

@@ -21,6 +21,9 @@ constexpr int kPatchesAcross = kWarpColumns / kPatch;
 constexpr int kWarpsAcross = kTileColumns / kWarpColumns;
 constexpr int kThreads = 32 * kWarpsAcross * (kTileRows / kWarpRows);
 
+// With 128 sums a thread, a multiprocessor has registers for 256 threads.
+constexpr int kBlocksAtOnce = 256 / kThreads;
+
 struct Corner {
   int row, column;
 };
@@ -67,13 +70,14 @@ __device__ void copy_tile(Tile& tile, const bf16* matrix, int rows, int columns,
   static_assert(kRowsAtOnce % 8 == 0, "step 3's layout repeats every eight rows");
   const int row = static_cast<int>(threadIdx.x / kChunksAcross);
   const int column = static_cast<int>(threadIdx.x % kChunksAcross * kChunk);
-  const size_t pitch = static_cast<unsigned>(columns);
-  const bf16* from = matrix + (corner.row + row) * pitch + corner.column + column;
+  const bf16* from =
+      matrix + static_cast<size_t>(corner.row + row) * columns + corner.column + column;
   bf16* to = tile.values + Tile::offset(row, column);
   const int rows_left = corner.column + column < columns ? rows - corner.row - row : 0;
 #pragma unroll
   for (int down = 0; down < Tile::kRows; down += kRowsAtOnce) {
-    copy(to + Tile::offset(down, 0), from + down * pitch, down < rows_left);
+    copy(to + Tile::offset(down, 0), from, down < rows_left);
+    from += kRowsAtOnce * columns;
   }
 }
 

@@ -19,6 +19,7 @@
 #include "step4_persistent.cuh"
 #include "step5_async_store.cuh"
 #include "step6_clusters.cuh"
+#include "step7_overlapped_store.cuh"
 #include "timing.cuh"
 
 std::vector<bf16> random_matrix(size_t rows, size_t columns, uint64_t seed) {
@@ -128,6 +129,7 @@ int main(int argc, char** argv) {
       {"4 persistent blocks", launch_persistent},
       {"5 asynchronous store", launch_async_store},
       {"6 clusters", launch_clusters},
+      {"7 overlapped store", launch_overlapped},
   };
   verify_and_time(steps, problem, reference_product(problem, a, b));
 

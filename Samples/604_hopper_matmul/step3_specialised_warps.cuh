@@ -29,18 +29,28 @@ __device__ void release_stage(Ring& ring, unsigned turn) {
   }
 }
 
+template <int kBlocks>
+__device__ void consume_stage(Ring& ring, unsigned& turn, Sums& sums, int depth) {
+  ring.full[turn % kStages].wait(turn / kStages);
+  start_multiply(sums, ring.stages[turn % kStages]);
+  // Wait for the batch before this one, so that the tensor cores always have work in hand.
+  wait_for_multiplies<1>(sums);
+  if (depth > 0) release_stage<kBlocks>(ring, turn - 1);
+  ++turn;
+}
+
+template <int kBlocks>
+__device__ void finish_tile(Ring& ring, unsigned turn, Sums& sums) {
+  wait_for_multiplies<0>(sums);
+  release_stage<kBlocks>(ring, turn - 1);
+}
+
 template <int kBlocks = 1>
 __device__ void consume_tile(Ring& ring, unsigned& turn, Sums& sums, int k) {
   __builtin_assume(k > 0);  // or ptxas sees a path with no wgmma, and makes every one wait
-  for (int depth = 0; depth < k; depth += kTileDepth, ++turn) {
-    ring.full[turn % kStages].wait(turn / kStages);
-    start_multiply(sums, ring.stages[turn % kStages]);
-    // Wait for the batch before this one, so that the tensor cores always have work in hand.
-    wait_for_multiplies<1>(sums);
-    if (depth > 0) release_stage<kBlocks>(ring, turn - 1);
-  }
-  wait_for_multiplies<0>(sums);
-  release_stage<kBlocks>(ring, turn - 1);
+  for (int depth = 0; depth < k; depth += kTileDepth)
+    consume_stage<kBlocks>(ring, turn, sums, depth);
+  finish_tile<kBlocks>(ring, turn, sums);
 }
 
 __global__ void __launch_bounds__(kBlockThreads)

@@ -2,8 +2,6 @@
 // fetches the start of the next tile while the consumers store the last.
 #pragma once
 
-#include <algorithm>
-
 #include "helper.h"
 #include "step3_specialised_warps.cuh"
 
@@ -41,6 +39,13 @@ inline unsigned multiprocessors() {
   return count;
 }
 
+// The fewest workers that finish in as few rounds as all of them would. 512 tiles take four rounds
+// on 132 multiprocessors and on 128, and 128 stay in step with the bands.
+inline unsigned persistent_grid(const Schedule& schedule, unsigned workers) {
+  const unsigned rounds = (schedule.tiles() + workers - 1) / workers;
+  return (schedule.tiles() + rounds - 1) / rounds;
+}
+
 __global__ void __launch_bounds__(kBlockThreads)
     matmul_persistent(Problem p, const __grid_constant__ Maps maps, Schedule schedule) {
   auto& ring = shared_memory<Ring>();
@@ -63,7 +68,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 inline void launch_persistent(const Problem& p) {
   const Schedule schedule(p, kTileRows);
-  const unsigned blocks = std::min(schedule.tiles(), multiprocessors());
+  const unsigned blocks = persistent_grid(schedule, multiprocessors());
   allow_shared_memory(matmul_persistent, sizeof(Ring));
   matmul_persistent<<<blocks, kBlockThreads, sizeof(Ring)>>>(p, map_problem(p), schedule);
   CHECK(cudaGetLastError());

@@ -2,7 +2,6 @@
 // multiplying.
 #pragma once
 
-#include <algorithm>
 #include <cstring>
 
 #include "helper.h"
@@ -16,39 +15,49 @@ struct Workspace {
   Outbox outboxes[kConsumerWarps];
 };
 
-__device__ inline uint32_t round_pair(const float* sums) {
-  const __nv_bfloat162 pair = __floats2bfloat162_rn(sums[0], sums[1]);
-  uint32_t bits = 0;
-  memcpy(&bits, &pair, sizeof bits);
-  return bits;
+// The sums in bf16, two to a register.
+using Results = uint32_t[kSumsPerThread / 2];
+
+__device__ inline void round_sums(Results& results, const Sums& sums) {
+#pragma unroll
+  for (int i = 0; i < kSumsPerThread; i += 2) {
+    const __nv_bfloat162 pair = __floats2bfloat162_rn(sums[i], sums[i + 1]);
+    memcpy(&results[i / 2], &pair, sizeof pair);
+  }
 }
 
-// stmatrix is ldmatrix backwards. Each lane gives 8 sums of a 16 x 16 patch and one chunk's
-// address.
-__device__ inline void store_patch(bf16* chunk, const float* sums) {
-  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
-                   shared_address(chunk)),
-               "r"(round_pair(sums)), "r"(round_pair(sums + 2)), "r"(round_pair(sums + 4)),
-               "r"(round_pair(sums + 6))
+// stmatrix is ldmatrix backwards: a lane gives its four pairs of a 16 x 16 patch, and one address.
+__device__ inline void store_patch(bf16* chunk, const uint32_t* pairs) {
+  const uint32_t address = shared_address(chunk);
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(address),
+               "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
                : "memory");
+}
+
+// Sends one box of the warp's rows, from column `left` of the tile.
+__device__ inline void send_box(Workspace& shared, const Maps& maps, Corner tile,
+                                const Results& results, int left) {
+  const int warp = static_cast<int>(threadIdx.x / 32);
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  Box<kWarpRows>& box = shared.outboxes[warp][left / kBoxColumns % 2];
+  if (lane == 0) wait_for_stores<1>();  // the store before last used this box
+  __syncwarp();
+#pragma unroll
+  for (int column = 0; column < kBoxColumns; column += 16) {
+    store_patch(box.chunk(lane % 16, column + lane / 16 * kChunk), &results[(left + column) / 4]);
+  }
+  publish_to_async_units();
+  __syncwarp();
+  if (lane == 0) start_store(box, maps.c, tile.row + warp * kWarpRows, tile.column + left);
 }
 
 __device__ inline void send_sums(Workspace& shared, const Maps& maps, Corner tile,
                                  const Sums& sums) {
-  const int warp = static_cast<int>(threadIdx.x / 32);
-  const int lane = static_cast<int>(threadIdx.x % 32);
+  Results results;
+  round_sums(results, sums);
 #pragma unroll
   for (int left = 0; left < kTileColumns; left += kBoxColumns) {
-    Box<kWarpRows>& box = shared.outboxes[warp][left / kBoxColumns % 2];
-    if (lane == 0) wait_for_stores<1>();  // the store before last used this box
-    __syncwarp();
-#pragma unroll
-    for (int column = 0; column < kBoxColumns; column += 16) {
-      store_patch(box.chunk(lane % 16, column + lane / 16 * kChunk), &sums[(left + column) / 2]);
-    }
-    publish_to_async_units();
-    __syncwarp();
-    if (lane == 0) start_store(box, maps.c, tile.row + warp * kWarpRows, tile.column + left);
+    send_box(shared, maps, tile, results, left);
   }
 }
 
@@ -76,7 +85,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 inline void launch_async_store(const Problem& p) {
   const Schedule schedule(p, kTileRows);
-  const unsigned blocks = std::min(schedule.tiles(), multiprocessors());
+  const unsigned blocks = persistent_grid(schedule, multiprocessors());
   allow_shared_memory(matmul_async_store, sizeof(Workspace));
   matmul_async_store<<<blocks, kBlockThreads, sizeof(Workspace)>>>(map_problem(p), schedule, p.k);
   CHECK(cudaGetLastError());

@@ -2,17 +2,31 @@
 // They need the same columns of B, so each fetches half and has it delivered to both.
 #pragma once
 
-#include <cooperative_groups.h>
-
-#include <algorithm>
-
 #include "helper.h"
 #include "step5_async_store.cuh"
 
 constexpr int kClusterBlocks = 2;
 
+// A barrier for the whole cluster, which also makes newly initialised Barriers known to it. Unlike
+// the one in cooperative groups, it does not wait for ordinary writes to reach the whole GPU.
+__device__ inline void meet_cluster() {
+  asm volatile(
+      "fence.mbarrier_init.release.cluster;"
+      "barrier.cluster.arrive.relaxed;"
+      "barrier.cluster.wait;" ::
+          : "memory");
+}
+
+// The schedule deals out tall tiles to clusters, and a block takes its own rows of each.
+__device__ inline int rank_in_cluster() { return static_cast<int>(blockIdx.x % kClusterBlocks); }
+__device__ inline unsigned cluster_index() { return blockIdx.x / kClusterBlocks; }
+__device__ inline unsigned cluster_count() { return gridDim.x / kClusterBlocks; }
+__device__ inline Corner own_part(Corner tall) {
+  return {tall.row + rank_in_cluster() * kTileRows, tall.column};
+}
+
 __device__ inline void produce_shared_tile(Ring& ring, unsigned& turn, const Maps& maps,
-                                           Corner tile, int k, int rank) {
+                                           Corner tile, int k) {
   for (int depth = 0; depth < k; depth += kTileDepth, ++turn) {
     Stage& stage = ring.stages[turn % kStages];
     Barrier& full = ring.full[turn % kStages];
@@ -20,7 +34,7 @@ __device__ inline void produce_shared_tile(Ring& ring, unsigned& turn, const Map
     ring.empty[turn % kStages].wait(turn / kStages - 1);
     full.arrive_and_expect(sizeof(Stage));  // whoever sends them
     start_load(stage.a, maps.a, tile.row, depth, full);
-    for (int box = rank; box < kBoxesAcross; box += kClusterBlocks) {
+    for (int box = rank_in_cluster(); box < kBoxesAcross; box += kClusterBlocks) {
       start_multicast<kClusterBlocks>(stage.b[box], maps.b, depth, tile.column + box * kBoxColumns,
                                       full);
     }
@@ -29,42 +43,35 @@ __device__ inline void produce_shared_tile(Ring& ring, unsigned& turn, const Map
 
 __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kBlockThreads)
     matmul_clusters(const __grid_constant__ Maps maps, Schedule schedule, int k) {
-  const auto cluster = cooperative_groups::this_cluster();
   auto& shared = shared_memory<Workspace>();
   if (threadIdx.x == 0) shared.ring.init(kClusterBlocks * kConsumerWarps);
-  cluster.sync();
-
-  // The schedule deals out tall tiles to clusters, and a block takes its own rows of each.
-  const int rank = static_cast<int>(cluster.block_rank());
-  const unsigned first = blockIdx.x / kClusterBlocks;
-  const unsigned clusters = gridDim.x / kClusterBlocks;
-  const auto own_part = [&](unsigned tile) {
-    const Corner tall = schedule.corner(tile);
-    return Corner{tall.row + rank * kTileRows, tall.column};
-  };
+  meet_cluster();
 
   unsigned turn = 0;
   if (threadIdx.x == kProducerThread) {
-    for (unsigned tile = first; tile < schedule.tiles(); tile += clusters) {
-      produce_shared_tile(shared.ring, turn, maps, own_part(tile), k, rank);
+    for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
+      produce_shared_tile(shared.ring, turn, maps, own_part(schedule.corner(tile)), k);
     }
   } else if (threadIdx.x < kConsumerThreads) {
-    for (unsigned tile = first; tile < schedule.tiles(); tile += clusters) {
-      const Corner corner = own_part(tile);
+    for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
+      const Corner corner = own_part(schedule.corner(tile));
       Sums sums = {};
       consume_tile<kClusterBlocks>(shared.ring, turn, sums, k);
       send_sums(shared, maps, corner, sums);
     }
     wait_for_stores<0>();
   }
-  cluster.sync();  // a block must not leave while the other may still arrive at its barriers
+  meet_cluster();  // a block must not leave while the other may still arrive at its barriers
+}
+
+inline unsigned cluster_grid(const Schedule& schedule) {
+  return kClusterBlocks * persistent_grid(schedule, multiprocessors() / kClusterBlocks);
 }
 
 inline void launch_clusters(const Problem& p) {
   const Schedule schedule(p, kClusterBlocks * kTileRows);
-  const unsigned clusters = std::min(schedule.tiles(), multiprocessors() / kClusterBlocks);
+  const unsigned blocks = cluster_grid(schedule);
   allow_shared_memory(matmul_clusters, sizeof(Workspace));
-  matmul_clusters<<<clusters * kClusterBlocks, kBlockThreads, sizeof(Workspace)>>>(map_problem(p),
-                                                                                   schedule, p.k);
+  matmul_clusters<<<blocks, kBlockThreads, sizeof(Workspace)>>>(map_problem(p), schedule, p.k);
   CHECK(cudaGetLastError());
 }
