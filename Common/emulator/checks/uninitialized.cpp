@@ -23,19 +23,29 @@ enum class Excuse : uint8_t { Never, IfPadding, Always };
 // A load is a vector of one to four parts, and each goes its own way.
 struct Reading {
   bool by_library = false;
-  std::vector<Excuse> parts;
+  std::vector<Excuse> parts{};
+  // If there are any, the value can do harm only through these stores.
+  std::vector<const ptx::Instruction*> outlets{};
   bool reported = false;
+};
+
+// Lanes of one warp that have loaded unwritten shared memory, and have not yet stored a result.
+struct Suspicion {
+  Access access;
+  std::array<uint64_t, exec::kWarpSize> offsets{};
 };
 
 Reading study(const exec::Kernel& kernel, const Access& access) {
   const exec::CodePoint code = access.site.code;
   const ptx::Instruction& load = *code.instruction;
-  Reading reading{report::is_library_code(code) || is_wholly_library(kernel, code), {}};
+  Reading reading{report::is_library_code(code) || is_wholly_library(kernel, code)};
   if (load.opcode() != "ld") {
     reading.parts = {mentions(load, ".exch") ? Excuse::Always : Excuse::Never};
     return reading;
   }
   const Body body = body_around(kernel, load);
+  const Uses whole = uses_of(body, load);
+  if (!whole.tested && !whole.spreads) reading.outlets = whole.stores;
   const size_t parts = std::max<size_t>(load.operands.front().parts.size(), 1);
   const bool of_struct = parts > 1 || access.size == 1 || loads_part_of_struct(body, load);
   for (size_t part = 0; part < parts; ++part) {
@@ -84,41 +94,70 @@ class UninitializedCheck::Watcher final : public exec::Observer {
  public:
   Watcher(UninitializedCheck& check, const exec::Launch& launch) : check_(check), launch_(launch) {}
 
-  void on_block_begin(uint64_t block) override { shared_.begin(block); }
-  void on_block_end(uint64_t block) override { shared_.end(block); }
+  void on_block_begin(uint64_t block) override { blocks_.begin(block); }
+  void on_block_end(uint64_t block) override { blocks_.end(block); }
   void on_heap_free(const exec::Site& /*site*/, const memory::Allocation& allocation) override {
     check_.on_free(allocation);
   }
 
   void on_access(const Access& access) override {
+    Block& block = blocks_[access.site.block];
+    if (access.action != Action::Load) confirm_suspicions(block, access.site);
     WrittenBytes* const written =
-        access.shared != nullptr ? &written_in_block(access) : check_.written(access.allocation);
+        access.shared != nullptr
+            ? &block.shared.try_emplace(access.shared->offset, access.shared->size).first->second
+            : check_.written(access.allocation);
     if (written == nullptr || written->complete() || access.in_flight) return;
     for (const unsigned lane : exec::EachLane(access.site.lanes)) {
       const size_t offset = access.offsets[lane];
       if (access.action != Action::Store && !written->all(offset, access.size)) {
-        judge(blaming(access, lane), *written, offset);
+        judge(block, access, lane, *written);
       }
       if (access.action != Action::Load) written->mark(offset, access.size);
     }
   }
 
  private:
-  WrittenBytes& written_in_block(const Access& access) {
-    auto& variables = shared_[access.site.block];
-    return variables.try_emplace(access.shared->offset, access.shared->size).first->second;
-  }
+  struct Block {
+    std::map<uint32_t, WrittenBytes> shared;                        // by the variable's offset
+    std::map<std::pair<unsigned, Reading*>, Suspicion> suspicions;  // by warp and load
+  };
 
-  void judge(const Access& access, const WrittenBytes& written, size_t offset) {
+  void judge(Block& block, const Access& access, unsigned lane, const WrittenBytes& written) {
     const auto [entry, is_new] = readings_.try_emplace(access.site.code);
     Reading& reading = entry->second;
     if (is_new) reading = study(*launch_.kernel, access);
     const bool shared = access.shared != nullptr;
     // CUB reads whole tiles on purpose, and discards what lies past the end of the data.
     if (reading.reported || (reading.by_library && (shared || !written.untouched()))) return;
-    if (is_excused(reading, written, offset, access.size)) return;
+    if (is_excused(reading, written, access.offsets[lane], access.size)) return;
+    if (!shared || reading.outlets.empty()) {
+      report(reading, blaming(access, lane));
+      return;
+    }
+    // So do the spare threads at the ragged edge of many a tiled kernel.
+    Suspicion& suspicion =
+        block.suspicions.try_emplace({access.site.warp, &reading}, Suspicion{blaming(access, lane)})
+            .first->second;
+    suspicion.access.site.lanes |= exec::Mask{1} << lane;
+    suspicion.access.offsets = suspicion.offsets.data();
+    suspicion.offsets[lane] = access.offsets[lane];
+  }
 
+  void confirm_suspicions(Block& block, const exec::Site& store) {
+    for (const auto& [key, suspicion] : block.suspicions) {
+      const auto [warp, reading] = key;
+      const exec::Mask lanes = suspicion.access.site.lanes & store.lanes;
+      if (warp == store.warp && lanes != 0 && !reading->reported &&
+          std::ranges::count(reading->outlets, store.code.instruction) != 0) {
+        report(*reading, blaming(suspicion.access, exec::first_lane(lanes)));
+      }
+    }
+  }
+
+  void report(Reading& reading, const Access& access) {
     reading.reported = true;
+    const bool shared = access.shared != nullptr;
     report::Finding finding =
         finding_at(launch_, access.site, report::Kind::Uninitialized,
                    cat(access_to(access.action), " ", check_.allocations_.name(access, launch_),
@@ -130,7 +169,7 @@ class UninitializedCheck::Watcher final : public exec::Observer {
 
   UninitializedCheck& check_;
   const exec::Launch& launch_;
-  PerBlock<std::map<uint32_t, WrittenBytes>> shared_;  // by the variable's offset
+  PerBlock<Block> blocks_;
   std::map<exec::CodePoint, Reading> readings_;
 };
 

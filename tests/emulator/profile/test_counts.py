@@ -20,13 +20,15 @@ def profile(test, program, *arguments):
 
 class AgainstHardware(unittest.TestCase):
     def assert_counts(self, name, program, *arguments):
+        """The rows are in order of launch: Nsight Compute spells template arguments its own way."""
         _, kernels = profile(self, program, *arguments)
         with open(HERE / "counters" / f"{name}.csv", newline="") as table:
-            rows = {row.pop("kernel"): row for row in csv.DictReader(table)}
-        self.assertEqual(set(kernels), set(rows))
-        for kernel, row in rows.items():
-            with self.subTest(kernel):
-                self.assertEqual({column: str(kernels[kernel][column]) for column in row}, row)
+            rows = list(csv.DictReader(table))
+        self.assertEqual(len(kernels), len(rows))
+        for kernel, row in zip(kernels.values(), rows):
+            with self.subTest(row["kernel"]):
+                self.assertEqual(kernel["name"].split("<")[0], row.pop("kernel").split("<")[0])
+                self.assertEqual({column: str(kernel[column]) for column in row}, row)
 
     def test_access_patterns(self):
         program = support.compile_cuda(HERE / "counters" / "access_patterns.cu")
@@ -35,6 +37,13 @@ class AgainstHardware(unittest.TestCase):
     def test_wide_patterns(self):
         program = support.compile_cuda(HERE / "counters" / "wide_patterns.cu")
         self.assert_counts("wide_patterns", program)
+
+    def test_coalescing(self):
+        self.assert_counts("205_coalescing", support.program("205_coalescing"), "--size", 65539)
+
+    def test_transpose(self):
+        program = support.program("207_transpose")
+        self.assert_counts("207_transpose", program, "--rows", 200, "--columns", 328)
 
 
 class ByHand(unittest.TestCase):

@@ -19,6 +19,12 @@ bool has_result(const Instruction& instruction) {
   return instruction.operands.front().kind != Operand::Kind::Address;
 }
 
+const Operand* address_of(const Instruction& instruction) {
+  const auto address =
+      std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
+  return address == instruction.operands.end() ? nullptr : &*address;
+}
+
 bool is_atomic(const Instruction& instruction) {
   return instruction.opcode() == "atom" || instruction.opcode() == "red";
 }
@@ -75,17 +81,16 @@ void note_use(Uses& uses, const Instruction& instruction, Trace trace) {
   const bool leaves_sight =
       stores && (mentions(instruction, ".param") || mentions(instruction, ".local"));
   uses.tested |= opcode == "setp" || opcode == "set" || leaves_sight;
+  if (stores || is_atomic(instruction)) {
+    uses.stores.push_back(&instruction);
+  } else {
+    uses.spreads |= mentions(instruction, ".sync") || address_of(instruction) != nullptr;
+  }
   uses.expected |= opcode == "atom" && mentions(instruction, ".cas");
 }
 
 Body after(Body body, const Instruction& instruction) {
   return body.empty() ? body : body.subspan(&instruction - body.data() + 1);
-}
-
-const Operand* address_of(const Instruction& instruction) {
-  const auto address =
-      std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
-  return address == instruction.operands.end() ? nullptr : &*address;
 }
 
 // Looks through the moves and conversions by which a register came by an address.
@@ -136,7 +141,7 @@ bool is_in_copying_loop(Body body, const Instruction& load) {
 
 Uses uses_of(Body body, const Instruction& source, std::optional<size_t> part) {
   if (!has_result(source)) return {};
-  if (body.empty()) return {true, true, true, true};
+  if (body.empty()) return {true, true, true, true, true};
   const Operand& result = source.operands.front();
   Spread spread(part && *part < result.parts.size() ? result.parts[*part] : result);
   Uses uses;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "checks/code/functions.h"
 
@@ -13,6 +14,8 @@ struct Uses {
   bool computed = false;  // an operand of anything but a move, a store or a selection
   bool tested = false;    // it, or a value made from it, may decide a condition
   bool expected = false;  // it reaches a compare-and-swap
+  bool spreads = false;   // it reaches an address or another lane
+  std::vector<const ptx::Instruction*> stores{};  // and atomics, that it reaches
 };
 
 // Follows the result of a load or an atomic, or one part of a vector, through its function. With no

@@ -72,17 +72,20 @@ void PageGuard::guard(const device::Operation& operation, const exec::Launch& la
   }
 }
 
-// A page that is shared with other data is left open: a system call that met a protected page would
-// fail, in a correct program.
+// A page that is shared with other data is left open, unless there is no other: a system call that
+// met a protected page would fail, in a correct program.
 void PageGuard::guard(const device::Operation& operation, const device::Region& region,
                       size_t bytes, bool readable) {
   const memory::AllocationRef& allocation = region.allocation;
   if (allocation == nullptr || !guardable_.contains(allocation->address)) return;
   const uint64_t end = region.address + bytes;
   const bool to_the_end = end == allocation->address + allocation->size;
-  const Range range{allocation, page_ceiling(region.address),
-                    to_the_end ? page_ceiling(end) : page_floor(end), readable, operation.moment};
-  if (range.begin >= range.end) return;
+  Range range{allocation, page_ceiling(region.address),
+              to_the_end ? page_ceiling(end) : page_floor(end), readable, operation.moment};
+  if (range.begin >= range.end) {
+    range.begin = page_floor(region.address);
+    range.end = page_ceiling(end);
+  }
   std::erase_if(ranges_, [&](const Range& old) {
     return old.begin == range.begin && old.end == range.end && old.readable == readable &&
            operation.clock.covers(old.until);

@@ -92,8 +92,7 @@ class KernelWatcher::Examiner {
     } else {
       check(store);
     }
-    check(cell[Slot::Update]);
-    check(cell[Slot::OtherUpdate]);
+    check_updates(cell);
     watcher_.remember(cell, Slot::Load, Slot::OtherLoad, stamp(), order_);
   }
 
@@ -102,8 +101,7 @@ class KernelWatcher::Examiner {
     check(cell[Slot::OtherLoad]);
     if (repeats_value()) return;
     check(cell[Slot::Store]);
-    check(cell[Slot::Update]);
-    check(cell[Slot::OtherUpdate]);
+    check_updates(cell);
   }
 
   void store(Shadow::Cell cell) {
@@ -147,9 +145,25 @@ class KernelWatcher::Examiner {
     }
   }
 
+  void check_updates(Shadow::Cell cell) {
+    if (cell[Slot::Update] == nullptr || (!site_.strong && updates_were_seen(cell))) return;
+    check(cell[Slot::Update]);
+    check(cell[Slot::OtherUpdate]);
+  }
+
+  // Whoever has read a counter's last value knows that all its updates are over, and may reset it.
+  [[gnu::noinline]] bool updates_were_seen(Shadow::Cell cell) const {
+    const auto saw_them = [&](const Stamp* reader) {
+      return reader != nullptr && reader->task == stamp_.task && sites_[reader->site].listens &&
+             (watcher_.plainly_ordered(*reader, stamp(), order_) ||
+              order_.heard_of(*reader, stamp().thread));
+    };
+    return saw_them(cell[Slot::Update]) || saw_them(cell[Slot::Load]);
+  }
+
   void check(const Stamp* earlier) {
-    if (earlier != nullptr && !watcher_.plainly_ordered(*earlier, stamp(), order_))
-      suspect(*earlier);
+    if (earlier == nullptr || watcher_.plainly_ordered(*earlier, stamp(), order_)) return;
+    suspect(*earlier);
   }
 
   [[gnu::noinline]] void suspect(const Stamp& earlier) {
@@ -173,15 +187,18 @@ class KernelWatcher::Examiner {
 
 void KernelWatcher::on_access(const Access& access) {
   Block& block = blocks_[access.site.block];
-  const Stamp stamp{task_, static_cast<uint32_t>(access.site.block), block.order.now(),
-                    detector_.sites_.identify(*launch_.kernel, access),
+  const SiteId id = detector_.sites_.identify(*launch_.kernel, access);
+  const AccessSite& site = detector_.sites_[id];
+  polls_ |= site.polls;
+  if (site.by_whole_warp) block.order.sync_warp(access.site.warp, exec::kAllLanes, true);
+  const Stamp stamp{task_, static_cast<uint32_t>(access.site.block), block.order.now(), id,
                     access.site.warp * kWarpSize};
-  polls_ |= detector_.sites_[stamp.site].polls;
   if (access.shared != nullptr) {
     on_shared_access(access, stamp, block);
   } else {
     on_global_access(access, stamp, block);
   }
+  if (site.by_whole_warp) block.order.sync_warp(access.site.warp, exec::kAllLanes, true);
 }
 
 void KernelWatcher::on_shared_access(const Access& access, const Stamp& stamp, Block& block) {

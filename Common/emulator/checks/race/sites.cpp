@@ -11,6 +11,7 @@ using exec::Order;
 AccessSite study(const exec::Kernel& kernel, const exec::Access& access) {
   AccessSite site{access.site.code, &kernel,      access.action,
                   access.order,     access.scope, access.in_flight};
+  site.by_whole_warp = access.matrix || site.code.instruction->opcode() == "wmma";
   site.strong = access.order != Order::Weak || access.action == Action::Atomic;
   if (site.strong && access.action != Action::Store) {
     const ptx::Instruction& instruction = *site.code.instruction;

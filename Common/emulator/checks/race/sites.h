@@ -16,11 +16,12 @@ struct AccessSite {
   exec::Action action = exec::Action::Load;
   exec::Order order = exec::Order::Weak;
   exec::Scope scope = exec::Scope::Device;
-  bool in_flight = false;  // a cp.async that has not landed
-  bool strong = false;     // atomic or volatile
-  bool listens = false;    // strong, and what it reads is used: it may be taking a hand-over
-  bool polls = false;      // and decides a condition: it reads a flag, not data
-  bool passes_on = false;  // and stores it as it is, which is more like data
+  bool in_flight = false;      // a cp.async that has not landed
+  bool by_whole_warp = false;  // of a matrix: which lane moves which element is not defined
+  bool strong = false;         // atomic or volatile
+  bool listens = false;        // strong, and what it reads is used: it may be taking a hand-over
+  bool polls = false;          // and decides a condition: it reads a flag, not data
+  bool passes_on = false;      // and stores it as it is, which is more like data
 
   bool writes() const { return action != exec::Action::Load; }
 };

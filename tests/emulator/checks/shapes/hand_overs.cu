@@ -84,6 +84,7 @@ __global__ void last_block_sums(int* parts, unsigned* tickets, int* total) {
   }
   __syncthreads();
   if (!last) return;
+  if (threadIdx.x == 63) *tickets = 0;
   for (unsigned i = threadIdx.x; i < gridDim.x * 64; i += 64) {
     atomicAdd(total, parts[i]);  // <- counter_without_fence counter_without_barrier
   }
@@ -212,4 +213,22 @@ __global__ void stage(const int* in, int* out) {
 SHAPE(copy_not_awaited, "race") {
   const Buffer<int> in(64), out(64);
   stage<kBug><<<1, 64>>>(in, out);
+}
+
+__global__ void set_flag(int* data, int* ready) {
+  *data = 7;
+  __threadfence();
+  atomicExch(ready, 1);
+}
+__global__ void await_flag(const int* data, int* ready, int* out) {
+  while (atomicAdd(ready, 0) == 0) continue;
+  *out = *data;
+}
+CORRECT(flag_between_streams) {
+  const Buffer<int> cells(3);
+  cudaStream_t streams[2] = {};
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  await_flag<<<1, 1, 0, streams[0]>>>(cells, cells + 1, cells + 2);
+  set_flag<<<1, 1, 0, streams[1]>>>(cells, cells + 1);
+  require(cells.at(2) == 7);
 }

@@ -103,6 +103,13 @@ SHAPE(download_read_early, "unsynchronized") {
   if (!kBug) cudaStreamSynchronize(nullptr);
   std::printf("%d\n", host.data[5]);  // <- download_read_early
 }
+SHAPE(small_result_read_early, "unsynchronized") {
+  const Pinned host;
+  const Buffer<int> total(1);
+  cudaMemcpyAsync(host.data + 1, total, sizeof(int), kAnyWay);  // <- small_result_read_early
+  if (!kBug) cudaStreamSynchronize(nullptr);
+  std::printf("%d\n", host.data[1]);  // <- small_result_read_early
+}
 SHAPE(upload_source_reused, "unsynchronized") {
   const Pinned host;
   const Buffer<int> cells(kCount);

@@ -3,6 +3,7 @@
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <mma.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
@@ -121,4 +122,25 @@ CORRECT(atomic_ref_and_barrier) {
   const Buffer<int> cells(64), flag(1);
   standard_library<<<3, 64>>>(cells, flag);
   require(cells.at(0) == 3);
+}
+
+__global__ void square_matrix(float* out) {
+  namespace wmma = nvcuda::wmma;
+  __shared__ __align__(32) half in[256];
+  __shared__ __align__(32) float product[256];
+  for (unsigned i = threadIdx.x; i < 256; i += 32) in[i] = 1;
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major> b;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, float> c;
+  wmma::fill_fragment(c, 0);
+  wmma::load_matrix_sync(a, in, 16);
+  wmma::load_matrix_sync(b, in, 16);
+  wmma::mma_sync(c, a, b, c);
+  wmma::store_matrix_sync(product, c, 16, wmma::mem_row_major);
+  out[threadIdx.x] = product[threadIdx.x];
+}
+CORRECT(matrix_through_shared) {
+  const Buffer<float> out(32);
+  square_matrix<<<1, 32>>>(out);
+  require(out.at(31) == 16);
 }

@@ -152,3 +152,20 @@ CORRECT(partly_written_result_downloaded) {
   cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
   require(host[9] == 0);
 }
+
+// The spare threads sum a row of the tile that nobody has loaded.
+template <bool kBug>
+__global__ void sum_rows(const int* in, unsigned rows, int* sums) {
+  __shared__ int tile[64][4];
+  const unsigned row = threadIdx.x;
+  for (unsigned k = 0; row < rows && k < 4; ++k) tile[row][k] = in[row * 4 + k];
+  __syncthreads();
+  int sum = 0;
+  for (const int value : tile[row]) sum += value;  // <- garbage_of_spare_threads
+  __syncthreads();
+  if (kBug || row < rows) sums[row] = sum;
+}
+SHAPE(garbage_of_spare_threads, "uninitialized") {
+  const Buffer<int> in(256), sums(64);
+  sum_rows<kBug><<<1, 64>>>(in, 50, sums);
+}
