@@ -6,6 +6,8 @@
 //   check                                              every case, by hand or under a debugger
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <functional>
 #include <list>
 #include <string>
@@ -39,6 +41,14 @@ inline void expect_success(cudaError_t status, const std::string& subject) {
 inline void finish_kernels() {
   expect_success(cudaGetLastError(), "a launch or a call failed");
   expect_success(cudaDeviceSynchronize(), "a kernel failed");
+}
+
+// Bytes of 0xff: NaN, or -1, in whatever element the student misses.
+template <class T>
+std::vector<T> poison(size_t size) {
+  std::vector<T> values(size);
+  std::fill_n(reinterpret_cast<unsigned char*>(values.data()), size * sizeof(T), 0xff);
+  return values;
 }
 
 // Device memory between two guard zones. A GPU lets a small overrun pass, and the zones show it.
@@ -110,6 +120,19 @@ void expect_close(const Output<T>& output, const Expected& expected, double rela
   classroom::expect(primer::all_close(output.read(), expected, relative, absolute), output.name);
 }
 
+// For a matrix stored row after row. It names the place, and tells a wrong value from a missed one.
+template <class T>
+void expect_equal_matrix(const std::string& name, const std::vector<T>& actual,
+                         const std::vector<T>& expected, size_t columns) {
+  const auto wrong = std::mismatch(actual.begin(), actual.end(), expected.begin()).first;
+  if (wrong == actual.end()) return;
+  const size_t i = wrong - actual.begin();
+  const bool missed = std::memcmp(&*wrong, poison<T>(1).data(), sizeof(T)) == 0;
+  const std::string found = missed ? "was never written" : "is " + primer::to_text(*wrong);
+  throw Wrong{primer::format("%s: row %zu, column %zu %s, expected %s", name.c_str(), i / columns,
+                             i % columns, found.c_str(), primer::to_text(expected[i]).c_str())};
+}
+
 // One run of the student's function. It owns the arrays, and looks them over when the case ends.
 class Case {
  public:
@@ -128,13 +151,13 @@ class Case {
     return {name, place(name, values, false), values.size()};
   }
 
-  // Starts as bytes of 0xff: NaN, or -1, in whatever element the student misses.
   template <class T>
   Output<T> output(const std::string& name, size_t size) {
-    std::vector<T> poison(size);
-    std::fill_n(reinterpret_cast<unsigned char*>(poison.data()), size * sizeof(T), 0xff);
-    return in_out(name, poison);
+    return in_out(name, poison<T>(size));
   }
+
+  // For a case that kills a kernel on purpose. Nothing can be read back after it, so put it last.
+  void allow_crash() { may_crash_ = true; }
 
   // The least that kernels must move in global memory. The emulator's counts are held against it.
   void expect_traffic(size_t bytes_loaded, size_t bytes_stored) {
@@ -153,6 +176,7 @@ class Case {
   std::string run(const std::function<void(Case&)>& body) {
     try {
       body(*this);
+      if (may_crash_) return "";
       finish_kernels();
       for (const GuardedMemory& array : arrays_) array.expect_intact();
       return "";
@@ -170,6 +194,7 @@ class Case {
 
   uint64_t seed_;
   uint64_t seeds_given_ = 0;
+  bool may_crash_ = false;
   std::list<GuardedMemory> arrays_;
   std::string demands_;
 };

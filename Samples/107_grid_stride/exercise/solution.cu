@@ -1,0 +1,9 @@
+// A solution to exercise 107.
+
+__global__ void saxpy(size_t n, float a, const float* x, size_t x_step, float* y) {
+  // The stride shares out the work, and the step finds the data. Neither depends on the other.
+  const size_t stride = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
+    y[i] = a * x[i * x_step] + y[i];
+  }
+}

@@ -1,0 +1,16 @@
+// Expect: its launch was refused and nothing ran
+
+#include "helper.h"
+
+__global__ void divide(const int* a, const int* b, int* quotient, size_t n) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  if (b[i] == 0) __trap();
+  quotient[i] = a[i] / b[i];
+}
+
+cudaError_t try_divide(const int* a, const int* b, int* quotient, size_t n, unsigned blocks,
+                       unsigned threads) {
+  divide<<<blocks, threads>>>(a, b, quotient, n);
+  return cudaDeviceSynchronize();
+}

@@ -1,0 +1,8 @@
+// Expect: out-of-bounds
+
+__global__ void saxpy(size_t n, float a, const float* x, size_t x_step, float* y) {
+  const size_t stride = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i <= n; i += stride) {
+    y[i] = a * x[i * x_step] + y[i];
+  }
+}
