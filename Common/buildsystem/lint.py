@@ -39,6 +39,7 @@ class Tidy:
         self.facts = facts
         self.work = facts.parents[1]
         self.include = (facts / "include").read_text()
+        self.gcc_headers = run(["g++", "-print-file-name=include"]).stdout.strip()  # openacc.h
         self.found_needs = [
             flag
             for file in sorted(facts.glob("needs/*/compile"))
@@ -51,6 +52,7 @@ class Tidy:
             flags += ["-DCUEMU_CUDA_MAJOR=13", '-DCUEMU_NVCC="nvcc"', '-DCUEMU_VERSION="0"']
             return [*flags, "-std=c++20", "-ICommon/emulator", "-Itests/support"]
         flags += ["-std=c++17", "-ICommon", f"-I{self.work / file.parent.name}", *self.found_needs]
+        flags += ["-idirafter", self.gcc_headers]
         if file.suffix == ".cu":
             flags += ["-xcuda", f"--cuda-path={(self.facts / 'root').read_text()}", "-nocudalib"]
             flags += ["--cuda-host-only", "--cuda-gpu-arch=sm_80", "-Wno-unknown-cuda-version"]

@@ -80,7 +80,7 @@ class Conda(unittest.TestCase):
         for prefix in prefixes:
             with self.subTest(str(prefix)):
                 checkout = Checkout(self, samples=samples, emulator=True)
-                checkout.env["CUDA_PATH"] = prefix
+                checkout.env.update(CUDA_PATH=prefix, CMAKE_PREFIX_PATH=None)
                 output = checkout.make("run", "SAMPLE=all", "EMULATE=1").stdout
                 self.assertRegex(output, r"\n4\d passed, 0 failed")
 

@@ -100,7 +100,16 @@ def has_gpu():
 def toolkit_environment():
     """For `run(env=...)`, where a command is to find the build's nvcc and its libraries."""
     path = f"{Path(fact('nvcc')).parent}:{os.environ['PATH']}"
-    return {"PATH": path, "LD_RUN_PATH": fact("library")}
+    # Optional libraries that were installed apart from the toolkit.
+    prefixes = [Path(name) for name in os.environ.get("CMAKE_PREFIX_PATH", "").split(":") if name]
+    roots = prefixes + [root for prefix in prefixes for root in prefix.glob("targets/*")]
+    libraries = [str(root / "lib") for root in roots]
+    return {
+        "PATH": path,
+        "CPATH": ":".join(str(root / "include") for root in roots) or None,
+        "LIBRARY_PATH": ":".join(libraries) or None,
+        "LD_RUN_PATH": ":".join([fact("library"), *libraries]),
+    }
 
 
 def cuemu():
