@@ -19,7 +19,7 @@ _FILES = """Makefile CMakeLists.txt CMakePresets.json build_all.sh LICENSE .clan
     .clangd .editorconfig .gitattributes .gitignore""".split()
 _OF_AN_EXERCISE = ("README.md", "hints.md", "starter.cu", "check.cu", "exercise.json")
 _FIGURES = (".svg", ".png", ".jpg")
-_LEFT_BEHIND = re.compile(r"(?i)^[.#]|^__pycache__$|solution|^wrong_|~$|\.(o|bak|orig)$")
+_LEFT_BEHIND = re.compile(r"(?i)^[.#]|^__pycache__$|(?<![a-z])solution|^wrong_|~$|\.(o|bak|orig)$")
 _LINK = re.compile(r"\[([^\]]*)\]\(([^)#:\s]+)(?:#[^)]*)?\)")
 
 
