@@ -3,8 +3,6 @@
 
 #include <cfloat>
 
-constexpr unsigned kThreads = 256;
-
 // The maximum starts from the lowest finite float. From -infinity, a masked element would give
 // -infinity - -infinity, which is NaN.
 struct Max {

@@ -70,8 +70,14 @@ int main(int argc, char** argv) {
       [&] { CHECK(cudaMemcpyAsync(d_out, d_in, bytes, cudaMemcpyDeviceToDevice)); });
   const primer::Ceiling baseline = primer::report_baseline("device copy", copy_ms, 2 * bytes);
 
+  // A block for each row, of the fewest whole warps that leave a thread at most kItems elements.
+  const auto blocks = static_cast<unsigned>(rows);
+  const size_t in_a_warp = size_t{32} * kItems;
+  const size_t warps = (columns + in_a_warp - 1) / in_a_warp;
+  const auto threads = static_cast<unsigned>(std::min<size_t>(32 * warps, kMostThreads));
+
   // A rounding for each term of a thread's sum, and 32 more for the tree, expf and the division.
-  const double tolerance = (static_cast<double>(columns) / kThreads + 32) * FLT_EPSILON;
+  const double tolerance = (static_cast<double>(columns) / threads + 32) * FLT_EPSILON;
   std::vector<float> out(in.size());
   const auto run = [&](const char* label, auto launch) {
     CHECK(cudaMemset(d_out, 0xff, bytes));
@@ -81,26 +87,25 @@ int main(int argc, char** argv) {
     primer::report_bandwidth(label, primer::time_ms(launch), 2 * bytes, baseline);
   };
 
-  const auto blocks = static_cast<unsigned>(rows);
   run("1 three kernels", [&] {
-    find_maxima<<<blocks, kThreads>>>(d_in, columns, d_maxima);
+    find_maxima<<<blocks, threads>>>(d_in, columns, d_maxima);
     CHECK(cudaGetLastError());
-    find_sums<<<blocks, kThreads>>>(d_in, columns, d_maxima, d_sums);
+    find_sums<<<blocks, threads>>>(d_in, columns, d_maxima, d_sums);
     CHECK(cudaGetLastError());
-    normalise<<<blocks, kThreads>>>(d_in, d_out, columns, d_maxima, d_sums);
+    normalise<<<blocks, threads>>>(d_in, d_out, columns, d_maxima, d_sums);
     CHECK(cudaGetLastError());
   });
   run("2 one kernel", [&] {
-    softmax_fused<<<blocks, kThreads>>>(d_in, d_out, columns);
+    softmax_fused<<<blocks, threads>>>(d_in, d_out, columns);
     CHECK(cudaGetLastError());
   });
   run("3 online maximum and sum", [&] {
-    softmax_online<<<blocks, kThreads>>>(d_in, d_out, columns);
+    softmax_online<<<blocks, threads>>>(d_in, d_out, columns);
     CHECK(cudaGetLastError());
   });
   if (columns <= kLongestRow) {
     run("4 row in registers", [&] {
-      softmax_in_registers<<<blocks, threads_to_hold(columns)>>>(d_in, d_out, columns);
+      softmax_in_registers<<<blocks, threads>>>(d_in, d_out, columns);
       CHECK(cudaGetLastError());
     });
   } else {

@@ -7,12 +7,7 @@ constexpr unsigned kItems = 16;  // for each thread
 constexpr unsigned kMostThreads = 1024;
 constexpr unsigned kLongestRow = kItems * kMostThreads;
 
-// The fewest whole warps that can hold a row.
-inline unsigned threads_to_hold(size_t columns) {
-  const size_t in_a_warp = size_t{32} * kItems;
-  return static_cast<unsigned>((columns + in_a_warp - 1) / in_a_warp) * 32;
-}
-
+// The block must have a thread for every kItems columns.
 // An array stays in registers only if every index is a constant, so the loops are unrolled.
 __global__ void __launch_bounds__(kMostThreads)
     softmax_in_registers(const float* in, float* out, size_t columns) {
