@@ -6,10 +6,14 @@
 #include <cstring>
 
 #include "classroom/harness.h"
-#include "rescale_kernel.ptx.h"
 
 void launch_rescale(CUfunction rescale, CUstream stream, size_t n, double gain, int offset,
                     CUdeviceptr in, CUdeviceptr out);
+
+__global__ void rescale(float* out, const float* in, size_t n, float gain, float offset) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = gain * in[i] + offset;
+}
 
 // The float that the kernel receives when it is given the address of some other type.
 template <class T>
@@ -20,8 +24,8 @@ static float first_bytes_of(T value) {
 }
 
 // The kernel makes at most two roundings, and narrowing the gain makes one more.
-static std::string mismatch(const std::vector<float>& found, const std::vector<float>& in,
-                            double gain, double offset) {
+static std::string difference(const std::vector<float>& found, const std::vector<float>& in,
+                              double gain, double offset) {
   std::vector<double> expected(in.size());
   for (size_t i = 0; i < in.size(); ++i) expected[i] = gain * in[i] + offset;
   return primer::all_close(found, expected, 2 * FLT_EPSILON).mismatch;
@@ -30,7 +34,7 @@ static std::string mismatch(const std::vector<float>& found, const std::vector<f
 static const char* likely_cause(const std::vector<float>& found, const std::vector<float>& in,
                                 double gain, int offset) {
   const auto explained_by = [&](double its_gain, double its_offset) {
-    return mismatch(found, in, its_gain, its_offset).empty();
+    return difference(found, in, its_gain, its_offset).empty();
   };
   if (explained_by(first_bytes_of(gain), offset) ||
       explained_by(first_bytes_of(gain), first_bytes_of(offset))) {
@@ -52,23 +56,20 @@ static void check(classroom::Case& test, size_t n, double gain, int offset) {
   const auto out = test.output<float>("out", n);
   const auto d_in = reinterpret_cast<CUdeviceptr>(in.pointer);
 
-  CUmodule module = nullptr;
-  CUfunction rescale = nullptr;
+  CUfunction function = nullptr;
   CUstream stream = nullptr;
-  CHECK(cuModuleLoadData(&module, rescale_kernel_ptx));
-  CHECK(cuModuleGetFunction(&rescale, module, "rescale"));
+  CHECK(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(rescale)));
   CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
 
   // A launch in any other stream races with this copy.
   CHECK(cuMemcpyDtoDAsync(d_in, staged, n * sizeof(float), stream));
-  launch_rescale(rescale, stream, n, gain, offset, d_in,
+  launch_rescale(function, stream, n, gain, offset, d_in,
                  reinterpret_cast<CUdeviceptr>(out.pointer));
   const std::vector<float> found = out.read();
   CHECK(cuStreamDestroy(stream));
-  CHECK(cuModuleUnload(module));
 
   classroom::expect(in.read() == values, "in was changed: the kernel takes out first, and then in");
-  const std::string wrong = mismatch(found, values, gain, offset);
+  const std::string wrong = difference(found, values, gain, offset);
   classroom::expect(wrong.empty(), "out: " + wrong + likely_cause(found, values, gain, offset));
   test.expect_traffic(n * sizeof(float), n * sizeof(float));
 }
