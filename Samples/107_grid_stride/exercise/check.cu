@@ -4,7 +4,9 @@
 
 #include "classroom/harness.h"
 
-__global__ void saxpy(size_t n, float a, const float* x, size_t x_step, float* y);
+// The cases are listed with no answer linked, and a hidden symbol could not be left undefined.
+__attribute__((visibility("default"))) __global__ void saxpy(size_t n, float a, const float* x,
+                                                             size_t x_step, float* y);
 
 struct Launch {
   size_t n;

@@ -1,4 +1,4 @@
-// Expect: width 128, height 32
+// Expect: width 128, height 32: grey: row 1, column 0
 
 #include <cstdint>
 

@@ -1,4 +1,4 @@
-// Expect: radius = 300
+// Expect: uninitialized: read of element 512
 
 #include "helper.h"
 
