@@ -55,7 +55,7 @@ td { font-size: 13px; vertical-align: top; }
 summary { color: var(--faint); cursor: pointer; }
 figure { margin: .2rem 0 .7rem; }
 figcaption.costly { color: var(--warning); font-weight: 600; }
-svg { display: block; width: 757px; }
+svg { display: block; width: 100%; min-width: 560px; max-width: 757px; }
 svg text { fill: var(--ink); font-size: 11px; text-anchor: middle; }
 svg line { stroke: var(--faint); stroke-width: .7; }
 .lane, .bank { fill: var(--blue); }

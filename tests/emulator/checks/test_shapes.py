@@ -1,6 +1,9 @@
 """Each kind of mistake is found in several shapes, and none in the mended or merely odd programs."""
 
+import signal
+
 import checked
+import support
 
 
 class InKernels(checked.CheckedCase):
@@ -28,3 +31,32 @@ class Ordering(checked.CheckedCase):
 class Libraries(checked.CheckedCase):
     def test_libraries(self):
         self.assert_shapes("libraries")
+
+
+class Endings(checked.CheckedCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.program = support.compile_cuda(checked.HERE / "endings.cu")
+
+    def assert_ends(self, ending, status, findings, said=""):
+        result, found = checked.run_checked(self, self.program, ending)
+        kinds = [(finding["kind"], finding["severity"]) for finding in found]
+        self.assertEqual((result.returncode, kinds), (status, findings), result)
+        self.assertRegex(result.stderr, said or "cuemu")
+
+    def test_a_trap_is_said_but_is_no_finding(self):
+        self.assert_ends("trap", 0, [], r"endings.cu:\d+: note: a trap .* kernel give_up")
+
+    def test_a_failing_program_is_not_told_to_tidy_up(self):
+        self.assert_ends("fail", 1, [])
+
+    def test_a_program_that_fails_on_a_collected_error_is_given_the_reason(self):
+        self.assert_ends("collect", 1, [], r"note: the launch of give_up failed .*2000.*1024")
+
+    def test_downloading_a_buffer_that_nothing_wrote_is_a_warning(self):
+        self.assert_ends("download", 0, [("uninitialized", "warning")])
+
+    def test_an_ordinary_crash_stays_a_crash(self):
+        result = support.emulate(self.program, "crash")
+        self.assertIn(result.returncode, (-signal.SIGSEGV, 128 + signal.SIGSEGV), result)
+        self.assertNotIn("device-pointer", result.stderr)

@@ -127,11 +127,12 @@ class KernelWatcher::Examiner {
     if (site_.writes()) order_.write_flag(stamp().thread, address, site_);
   }
 
-  // As in `while (*slot == 0); return *slot;`, where the value is its own flag. Within a warp,
-  // comparing and then copying is how a maximum is found in lockstep.
+  // As in `while (*slot == 0); return *slot;`, where the value is its own flag. In shared memory
+  // within a warp, comparing and then copying is how a maximum is found in lockstep.
   bool was_polled(Shadow::Cell cell) const {
     const Stamp* const update = cell[Slot::Update];
-    if (update != nullptr && distance(*update, stamp()) == Distance::SameWarp) return false;
+    const bool within_warp = update != nullptr && distance(*update, stamp()) == Distance::SameWarp;
+    if (within_warp && access_.shared != nullptr) return false;
     const Stamp* const latest = cell[Slot::Load];
     return latest != nullptr && latest->task == stamp_.task && sites_[latest->site].polls;
   }
@@ -151,10 +152,10 @@ class KernelWatcher::Examiner {
     check(cell[Slot::OtherUpdate]);
   }
 
-  // Whoever has read a counter's last value knows that all its updates are over, and may reset it.
+  // Whoever has tested a counter's last value knows that its updates are over, and may reset it.
   [[gnu::noinline]] bool updates_were_seen(Shadow::Cell cell) const {
     const auto saw_them = [&](const Stamp* reader) {
-      return reader != nullptr && reader->task == stamp_.task && sites_[reader->site].listens &&
+      return reader != nullptr && reader->task == stamp_.task && sites_[reader->site].polls &&
              (watcher_.plainly_ordered(*reader, stamp(), order_) ||
               order_.heard_of(*reader, stamp().thread));
     };

@@ -18,7 +18,7 @@ AccessSite study(const exec::Kernel& kernel, const exec::Access& access) {
     const Uses uses = uses_of(body_around(kernel, instruction), instruction);
     const bool acquires = access.order == Order::Acquire || access.order == Order::AcquireRelease;
     site.polls = acquires || uses.tested;
-    site.passes_on = uses.copied;
+    site.passes_on = uses.copied && access.shared != nullptr;
     site.listens = site.polls || uses.copied || uses.computed;
   }
   return site;

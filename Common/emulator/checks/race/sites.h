@@ -21,7 +21,7 @@ struct AccessSite {
   bool strong = false;         // atomic or volatile
   bool listens = false;        // strong, and what it reads is used: it may be taking a hand-over
   bool polls = false;          // and decides a condition: it reads a flag, not data
-  bool passes_on = false;      // and stores it as it is, which is more like data
+  bool passes_on = false;      // but is in shared memory and stored as it is, more like data
 
   bool writes() const { return action != exec::Action::Load; }
 };

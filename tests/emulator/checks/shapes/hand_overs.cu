@@ -232,3 +232,16 @@ CORRECT(flag_between_streams) {
   set_flag<<<1, 1, 0, streams[1]>>>(cells, cells + 1);
   require(cells.at(2) == 7);
 }
+
+__global__ void take_turns(int* total, int* next, volatile int* serving) {
+  const int ticket = atomicAdd(next, 1);
+  while (*serving != ticket) continue;
+  ++*total;
+  __threadfence();
+  *serving = *serving + 1;
+}
+CORRECT(ticket_lock) {
+  const Buffer<int> cells(3);
+  take_turns<<<3, 40>>>(cells, cells + 1, cells + 2);
+  require(cells.at(0) == 120);
+}

@@ -1,5 +1,6 @@
 // The host's mistakes: streams left unordered, results taken too early, and failures ignored.
 #include <atomic>
+#include <thread>
 
 #include "shapes.h"
 
@@ -96,6 +97,18 @@ SHAPE(branches_of_a_graph, "race") {
   require(kBug || cells.at(0) == 3);
 }
 
+SHAPE(freed_in_other_stream, "race") {
+  const Stream owner, user;
+  int* cells = nullptr;
+  cudaMallocAsync(&cells, kBytes, owner);
+  cudaMemsetAsync(cells, 0, kBytes, owner);
+  user.wait_for(owner);
+  cudaMemsetAsync(cells, 1, kBytes, user);  // <- freed_in_other_stream
+  if (!kBug) owner.wait_for(user);
+  cudaFreeAsync(cells, owner);  // <- freed_in_other_stream
+  cudaDeviceSynchronize();
+}
+
 SHAPE(download_read_early, "unsynchronized") {
   const Pinned host;
   const Buffer<int> cells(kCount);
@@ -190,6 +203,22 @@ CORRECT(host_reads_an_input_meanwhile) {
   const int expected = 2 * in.data[0];
   cudaDeviceSynchronize();
   require(out.data[0] == expected);
+}
+
+CORRECT(host_threads_with_mapped_memory) {
+  const auto work = [] {
+    const Pinned mapped;
+    const Stream stream;
+    for (int i = 0; i < 50; ++i) {
+      mapped.data[1] = i;
+      increment<<<1, 64, 0, stream>>>(mapped.data);
+      cudaStreamSynchronize(stream);
+      require(mapped.data[1] == i + 1);
+    }
+  };
+  std::thread other(work);
+  work();
+  other.join();
 }
 
 SHAPE(copy_too_long, "bad-copy") {

@@ -210,3 +210,32 @@ CORRECT(peek_before_atomic) {
   multiply_atomically<<<2, 64>>>(product, best);
   require(best.at(0) == 63);
 }
+
+// The last thread happens to come last, which proves nothing.
+template <bool kBug>
+__global__ void append(int* count, int* items) {
+  items[atomicAdd(count, 1)] = 1;  // <- count_read_by_last_thread
+  if (!kBug) __syncthreads();
+  if (threadIdx.x == 63) items[64] = *count;  // <- count_read_by_last_thread
+}
+SHAPE(count_read_by_last_thread, "race") {
+  const Buffer<int> count(1), items(65);
+  append<kBug><<<1, 64>>>(count, items);
+}
+
+template <bool kBug>
+__global__ void unrolled_ladder(int* out) {
+  __shared__ volatile int cells[8];
+  const unsigned t = threadIdx.x;
+  cells[t] = 1;
+  __syncwarp();
+  if (t < 4) cells[t] += cells[t + 4];
+  if (!kBug) __syncwarp();
+  if (t < 2) cells[t] += cells[t + 2];
+  if (!kBug) __syncwarp();
+  if (t < 1) *out = cells[0] + cells[1];
+}
+SHAPE(many_lines_one_message, "race") {
+  const Buffer<int> out(1);
+  unrolled_ladder<kBug><<<1, 8>>>(out);
+}
