@@ -17,10 +17,11 @@ ANSWERS = Path(__file__).parent / "answers"
 
 
 @functools.cache
-def toolchain():
+def toolchain(emulated=True):
     facts = support.ROOT / support.build("facts").strip()
     host = ["-ccbin", os.environ["HOST_COMPILER"]] if os.environ.get("HOST_COMPILER") else []
-    return Toolchain(facts, support.WORK / "classroom", support.cuemu(), host)
+    cuemu, flags = (support.cuemu(), host) if emulated else (None, [*host, "-arch=native"])
+    return Toolchain(facts, support.WORK / "classroom", cuemu, flags)
 
 
 def exercise(name):
