@@ -1,15 +1,17 @@
 // Step 1: one thread for each element of C. It looks natural to let x choose the row.
 #pragma once
 
+#include <cstdint>
+
 #include "helper.h"
 #include "problem.cuh"
 
 __global__ void matmul_naive(Problem p) {
-  const size_t row = blockIdx.x * blockDim.x + threadIdx.x;
-  const size_t column = blockIdx.y * blockDim.y + threadIdx.y;
+  const int64_t row = blockIdx.x * blockDim.x + threadIdx.x;
+  const int64_t column = blockIdx.y * blockDim.y + threadIdx.y;
   if (row >= p.m || column >= p.n) return;
   float sum = 0;
-  for (size_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];
+  for (int64_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];
   p.c[row * p.n + column] = sum;
 }
 

@@ -1,15 +1,17 @@
 // Step 2: x chooses the column. A warp now reads one value of A, and 32 neighbours in a row of B.
 #pragma once
 
+#include <cstdint>
+
 #include "helper.h"
 #include "problem.cuh"
 
 __global__ void matmul_coalesced(Problem p) {
-  const size_t row = blockIdx.y * blockDim.y + threadIdx.y;
-  const size_t column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int64_t row = blockIdx.y * blockDim.y + threadIdx.y;
+  const int64_t column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= p.m || column >= p.n) return;
   float sum = 0;
-  for (size_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];
+  for (int64_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];
   p.c[row * p.n + column] = sum;
 }
 

@@ -2,6 +2,8 @@
 // thread, and every value is then used kTile times.
 #pragma once
 
+#include <cstdint>
+
 #include "helper.h"
 #include "problem.cuh"
 
@@ -12,12 +14,12 @@ __global__ void matmul_tiled(Problem p) {
   __shared__ float b[kTile][kTile];
   const unsigned x = threadIdx.x;
   const unsigned y = threadIdx.y;
-  const size_t row = blockIdx.y * kTile + y;
-  const size_t column = blockIdx.x * kTile + x;
+  const int64_t row = blockIdx.y * kTile + y;
+  const int64_t column = blockIdx.x * kTile + x;
 
   // A thread outside C stays: it has values to fetch for the others.
   float sum = 0;
-  for (size_t depth = 0; depth < p.k; depth += kTile) {
+  for (int64_t depth = 0; depth < p.k; depth += kTile) {
     // Zeros stand in for what lies beyond an edge, and add nothing to the sum.
     a[y][x] = row < p.m && depth + x < p.k ? p.a[row * p.k + depth + x] : 0;
     b[y][x] = depth + y < p.k && column < p.n ? p.b[(depth + y) * p.n + column] : 0;

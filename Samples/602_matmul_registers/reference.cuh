@@ -2,17 +2,18 @@
 // possible kernel computes it, and the CPU checks that kernel.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "helper.h"
 #include "problem.cuh"
 
 __global__ void reference_matmul(Problem p, double* c) {
-  const size_t row = blockIdx.y * blockDim.y + threadIdx.y;
-  const size_t column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int64_t row = blockIdx.y * blockDim.y + threadIdx.y;
+  const int64_t column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= p.m || column >= p.n) return;
   double sum = 0;
-  for (size_t i = 0; i < p.k; ++i) {
+  for (int64_t i = 0; i < p.k; ++i) {
     sum += double{p.a[row * p.k + i]} * p.b[i * p.n + column];
   }
   c[row * p.n + column] = sum;
@@ -37,7 +38,7 @@ inline std::vector<double> reference_product(const Problem& p, const std::vector
     const size_t row = at / p.n;
     const size_t column = at % p.n;
     double sum = 0;
-    for (size_t i = 0; i < static_cast<size_t>(p.k); ++i) {
+    for (int64_t i = 0; i < p.k; ++i) {
       sum += double{a[row * p.k + i]} * b[i * p.n + column];
     }
     // Each product is exact in double and the order is the same, so the sums are equal.

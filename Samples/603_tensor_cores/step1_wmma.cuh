@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_wmma(Problem p
   }
 
   for (int depth = 0; depth < p.k; depth += kTileDepth) {
-    copy_stage(stage, p, depth, CopyNow{});
+    copy_stage(stage, p, block_corner(), depth, CopyNow{});
     __syncthreads();
     for (int slice = 0; slice < kTileDepth; slice += kPatch) {
       PatchOfA a[kPatchesDown];

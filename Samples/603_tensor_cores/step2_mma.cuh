@@ -111,7 +111,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_mma(Problem p)
   __shared__ Stage<Tile> stage;
   Sums sums = {};
   for (int depth = 0; depth < p.k; depth += kTileDepth) {
-    copy_stage(stage, p, depth, CopyNow{});
+    copy_stage(stage, p, block_corner(), depth, CopyNow{});
     __syncthreads();
     multiply_stage(sums, stage);
     __syncthreads();

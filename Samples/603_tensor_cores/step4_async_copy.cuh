@@ -6,11 +6,25 @@
 #include "step3_swizzle.cuh"
 
 constexpr int kStages = 3;
-using Ring = Stage<SwizzledTile>[kStages];  // 96 KB, which every GPU with bf16 can give a block
 
-__device__ inline Ring& shared_ring() {
-  extern __shared__ Stage<SwizzledTile> stages[];
-  return *reinterpret_cast<Ring*>(stages);
+// 96 KB at the usual height, which every GPU with bf16 can give a block.
+template <int kRows = kTileRows>
+using Ring = Stage<SwizzledTile, kRows>[kStages];
+
+// The block's dynamic shared memory, seen as a T.
+template <class T>
+__device__ T& shared_memory() {
+  extern __shared__ SwizzledTile<8, 64> memory[];
+  return *reinterpret_cast<T*>(memory);
+}
+
+// A kernel must ask before it may have more than 48 KB.
+template <int kRows = kTileRows>
+void launch_with_ring(void (*kernel)(Problem), const Problem& p) {
+  constexpr int kBytes = sizeof(Ring<kRows>);
+  CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes));
+  kernel<<<grid_of_tiles(p, kRows), kThreadsFor<kRows>, kBytes>>>(p);
+  CHECK(cudaGetLastError());
 }
 
 __device__ inline int next_slot(int slot) { return slot == kStages - 1 ? 0 : slot + 1; }
@@ -25,8 +39,9 @@ struct CopyLater {
 };
 
 // Starts a stage's copies as one group. Past the end of k they read nothing, but still count.
-__device__ inline void start_stage(Stage<SwizzledTile>& stage, const Problem& p, int depth) {
-  copy_stage(stage, p, depth, CopyLater{});
+template <class AnyStage>
+__device__ void start_stage(AnyStage& stage, const Problem& p, Corner block, int depth) {
+  copy_stage(stage, p, block, depth, CopyLater{});
   asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
@@ -39,8 +54,10 @@ __device__ void wait_for_stages() {
 }
 
 __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_async_copy(Problem p) {
-  Ring& ring = shared_ring();
-  for (int slot = 0; slot < kStages - 1; ++slot) start_stage(ring[slot], p, slot * kTileDepth);
+  auto& ring = shared_memory<Ring<>>();
+  const Corner block = block_corner();
+  for (int slot = 0; slot < kStages - 1; ++slot)
+    start_stage(ring[slot], p, block, slot * kTileDepth);
 
   Sums sums = {};
   int reading = 0;
@@ -48,7 +65,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_async_copy(Pro
   for (int depth = 0; depth < p.k; depth += kTileDepth) {
     // The oldest stage has landed, and nobody still reads the one that the last turn used.
     wait_for_stages<kStages - 2>();
-    start_stage(ring[writing], p, depth + (kStages - 1) * kTileDepth);
+    start_stage(ring[writing], p, block, depth + (kStages - 1) * kTileDepth);
     multiply_stage(sums, ring[reading]);
     writing = reading;
     reading = next_slot(reading);
@@ -57,10 +74,4 @@ __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_async_copy(Pro
   store_sums(p, sums);
 }
 
-inline void launch_async_copy(const Problem& p) {
-  // A kernel must ask before it may have more than 48 KB.
-  CHECK(cudaFuncSetAttribute(matmul_async_copy, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             sizeof(Ring)));
-  matmul_async_copy<<<grid_of_tiles(p), kThreads, sizeof(Ring)>>>(p);
-  CHECK(cudaGetLastError());
-}
+inline void launch_async_copy(const Problem& p) { launch_with_ring(matmul_async_copy, p); }

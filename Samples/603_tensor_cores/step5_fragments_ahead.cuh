@@ -6,11 +6,13 @@
 #include "helper.h"
 #include "step4_async_copy.cuh"
 
-__device__ inline void multiply_pipelined(Sums& sums, const Problem& p) {
+template <int kRows>
+__device__ void multiply_pipelined(Sums& sums, const Problem& p, Corner block) {
   constexpr int kSlices = kTileDepth / kPatch;
   static_assert(kSlices % 2 == 0, "every stage must start with the same set of fragments");
-  Ring& ring = shared_ring();
-  for (int slot = 0; slot < kStages - 1; ++slot) start_stage(ring[slot], p, slot * kTileDepth);
+  auto& ring = shared_memory<Ring<kRows>>();
+  for (int slot = 0; slot < kStages - 1; ++slot)
+    start_stage(ring[slot], p, block, slot * kTileDepth);
   wait_for_stages<kStages - 2>();
   Fragments fragments[2];
   load_fragments(fragments[0], ring[0], 0);
@@ -26,7 +28,7 @@ __device__ inline void multiply_pipelined(Sums& sums, const Problem& p) {
         reading = next_slot(reading);
       }
       load_fragments(fragments[(slice + 1) % 2], ring[reading], (slice + 1) % kSlices * kPatch);
-      if (slice == 0) start_stage(ring[writing], p, depth + (kStages - 1) * kTileDepth);
+      if (slice == 0) start_stage(ring[writing], p, block, depth + (kStages - 1) * kTileDepth);
       multiply_fragments(sums, fragments[slice % 2]);
     }
   }
@@ -35,13 +37,10 @@ __device__ inline void multiply_pipelined(Sums& sums, const Problem& p) {
 
 __global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_fragments_ahead(Problem p) {
   Sums sums = {};
-  multiply_pipelined(sums, p);
+  multiply_pipelined<kTileRows>(sums, p, block_corner());
   store_sums(p, sums);
 }
 
 inline void launch_fragments_ahead(const Problem& p) {
-  CHECK(cudaFuncSetAttribute(matmul_fragments_ahead, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             sizeof(Ring)));
-  matmul_fragments_ahead<<<grid_of_tiles(p), kThreads, sizeof(Ring)>>>(p);
-  CHECK(cudaGetLastError());
+  launch_with_ring(matmul_fragments_ahead, p);
 }

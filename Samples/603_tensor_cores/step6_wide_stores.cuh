@@ -5,50 +5,52 @@
 #include "helper.h"
 #include "step5_fragments_ahead.cuh"
 
-using ResultTile = SwizzledTile<kTileRows, kTileColumns>;
+template <int kRows>
+using ResultTile = SwizzledTile<kRows, kTileColumns>;
 
-__device__ inline void lay_out_sums(ResultTile& tile, const Sums& sums) {
+template <int kRows>
+__device__ void lay_out_sums(ResultTile<kRows>& tile, const Sums& sums) {
   const int top = warp_corner().row + lane_in_warp() / 4;
   const int left = warp_corner().column + lane_in_warp() % 4 * 2;
 #pragma unroll
   for (int i = 0; i < 2 * kPatchesDown; ++i) {
 #pragma unroll
     for (int j = 0; j < 2 * kPatchesAcross; ++j) {
-      bf16* to = &tile.values[ResultTile::offset(top + 8 * i, left + 8 * j)];
+      bf16* to = &tile.values[tile.offset(top + 8 * i, left + 8 * j)];
       *reinterpret_cast<__nv_bfloat162*>(to) = rounded_pair(sums, i, j);
     }
   }
 }
 
-__device__ inline void store_tile(const Problem& p, const ResultTile& tile) {
+template <int kRows>
+__device__ void store_tile(const Problem& p, Corner block, const ResultTile<kRows>& tile) {
   constexpr int kChunksAcross = kTileColumns / kChunk;
-  const Corner block = block_corner();
   const int thread = static_cast<int>(threadIdx.x);
   const int column = thread % kChunksAcross * kChunk;
 #pragma unroll
-  for (int pass = 0; pass < kTileRows; pass += kThreads / kChunksAcross) {
+  for (int pass = 0; pass < kRows; pass += kThreadsFor<kRows> / kChunksAcross) {
     const int row = pass + thread / kChunksAcross;
     if (block.row + row >= p.m || block.column + column >= p.n) continue;
     const size_t at = static_cast<size_t>(block.row + row) * p.n + block.column + column;
     *reinterpret_cast<uint4*>(&p.c[at]) =
-        *reinterpret_cast<const uint4*>(&tile.values[ResultTile::offset(row, column)]);
+        *reinterpret_cast<const uint4*>(&tile.values[tile.offset(row, column)]);
   }
 }
 
-__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_wide_stores(Problem p) {
+template <int kRows>
+__device__ void compute_tile(const Problem& p, Corner block) {
   Sums sums = {};
-  multiply_pipelined(sums, p);
+  multiply_pipelined<kRows>(sums, p, block);
   // That ended with every copy landed and a barrier, so the ring's memory is free.
-  static_assert(sizeof(ResultTile) <= sizeof(Ring));
-  auto& tile = reinterpret_cast<ResultTile&>(shared_ring());
+  static_assert(sizeof(ResultTile<kRows>) <= sizeof(Ring<kRows>));
+  auto& tile = shared_memory<ResultTile<kRows>>();
   lay_out_sums(tile, sums);
   __syncthreads();
-  store_tile(p, tile);
+  store_tile(p, block, tile);
 }
 
-inline void launch_wide_stores(const Problem& p) {
-  CHECK(cudaFuncSetAttribute(matmul_wide_stores, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             sizeof(Ring)));
-  matmul_wide_stores<<<grid_of_tiles(p), kThreads, sizeof(Ring)>>>(p);
-  CHECK(cudaGetLastError());
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce) matmul_wide_stores(Problem p) {
+  compute_tile<kTileRows>(p, block_corner());
 }
+
+inline void launch_wide_stores(const Problem& p) { launch_with_ring(matmul_wide_stores, p); }

@@ -18,6 +18,8 @@
 #include "step4_async_copy.cuh"
 #include "step5_fragments_ahead.cuh"
 #include "step6_wide_stores.cuh"
+#include "step7_bands.cuh"
+#include "step8_tall_tiles.cuh"
 #include "timing.cuh"
 
 std::vector<bf16> random_matrix(size_t rows, size_t columns, uint64_t seed) {
@@ -118,14 +120,20 @@ int main(int argc, char** argv) {
 
   std::printf("C (%d x %d) = A (%d x %d) B (%d x %d)\n", m, n, m, k, k, n);
   const Problem problem{d_a, d_b, d_c, m, n, k};
-  const std::vector<Method> steps = {
+  std::vector<Method> steps = {
       {"1 WMMA", launch_wmma},
       {"2 mma.sync and ldmatrix", launch_mma},
       {"3 swizzle", launch_swizzled},
       {"4 asynchronous copies", launch_async_copy},
       {"5 fragments ahead", launch_fragments_ahead},
       {"6 wide stores", launch_wide_stores},
+      {"7 bands", launch_bands},
   };
+  if (tall_tiles_fit(options.device())) {
+    steps.push_back({"8 tall tiles", launch_tall_tiles});
+  } else {
+    std::puts("Step 8 is left out: it needs more shared memory than this GPU gives a block");
+  }
   verify_and_time(steps, problem, reference_product(problem, a, b));
 
   CHECK(cudaFree(d_a));

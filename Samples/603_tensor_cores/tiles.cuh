@@ -19,17 +19,21 @@ constexpr int kPatchesDown = kWarpRows / kPatch;
 constexpr int kPatchesAcross = kWarpColumns / kPatch;
 
 constexpr int kWarpsAcross = kTileColumns / kWarpColumns;
-constexpr int kThreads = 32 * kWarpsAcross * (kTileRows / kWarpRows);
 
-// With 128 sums a thread, a multiprocessor has registers for 256 threads.
-constexpr int kBlocksAtOnce = 256 / kThreads;
+// Only the last step changes the tile's height. With 128 sums a thread, a multiprocessor has
+// registers for 256 threads.
+template <int kRows>
+constexpr int kThreadsFor = 32 * kWarpsAcross * (kRows / kWarpRows);
+constexpr int kThreads = kThreadsFor<kTileRows>;
+constexpr int kResidentThreads = 256;
+constexpr int kBlocksAtOnce = kResidentThreads / kThreads;
 
 struct Corner {
   int row, column;
 };
 
-inline dim3 grid_of_tiles(const Problem& p) {
-  return dim3(tiles_over(p.n, kTileColumns), tiles_over(p.m, kTileRows));
+inline dim3 grid_of_tiles(const Problem& p, int tile_rows = kTileRows) {
+  return dim3(tiles_over(p.n, kTileColumns), tiles_over(p.m, tile_rows));
 }
 
 // Where the block's tile starts in C, and where the warp's part starts in the tile.
@@ -54,19 +58,19 @@ struct alignas(128) PaddedTile {
 };
 
 // What a block needs to advance kTileDepth along k, in either layout.
-template <template <int, int> class Tile>
+template <template <int, int> class Tile, int kRows = kTileRows>
 struct Stage {
-  Tile<kTileRows, kTileDepth> a;
+  Tile<kRows, kTileDepth> a;
   Tile<kTileDepth, kTileColumns> b;
 };
 
 // The block's threads share out the chunks of the tile that starts at `corner` of a matrix. Each
 // keeps to one column and calls copy(to, from, inside), which writes zeros for a chunk outside.
-template <class Tile, class Copy>
+template <int kCopiers, class Tile, class Copy>
 __device__ void copy_tile(Tile& tile, const bf16* matrix, int rows, int columns, Corner corner,
                           Copy copy) {
   constexpr int kChunksAcross = Tile::kColumns / kChunk;
-  constexpr int kRowsAtOnce = kThreads / kChunksAcross;
+  constexpr int kRowsAtOnce = kCopiers / kChunksAcross;
   static_assert(kRowsAtOnce % 8 == 0, "step 3's layout repeats every eight rows");
   const int row = static_cast<int>(threadIdx.x / kChunksAcross);
   const int column = static_cast<int>(threadIdx.x % kChunksAcross * kChunk);
@@ -81,11 +85,11 @@ __device__ void copy_tile(Tile& tile, const bf16* matrix, int rows, int columns,
   }
 }
 
-template <class AnyStage, class Copy>
-__device__ void copy_stage(AnyStage& stage, const Problem& p, int depth, Copy copy) {
-  const Corner block = block_corner();
-  copy_tile(stage.a, p.a, p.m, p.k, {block.row, depth}, copy);
-  copy_tile(stage.b, p.b, p.k, p.n, {depth, block.column}, copy);
+template <template <int, int> class Tile, int kRows, class Copy>
+__device__ void copy_stage(Stage<Tile, kRows>& stage, const Problem& p, Corner block, int depth,
+                           Copy copy) {
+  copy_tile<kThreadsFor<kRows>>(stage.a, p.a, p.m, p.k, {block.row, depth}, copy);
+  copy_tile<kThreadsFor<kRows>>(stage.b, p.b, p.k, p.n, {depth, block.column}, copy);
 }
 
 // An ordinary copy: a 16-byte load into registers, and a 16-byte store.

@@ -5,9 +5,9 @@
 #include "helper.h"
 #include "step3_specialised_warps.cuh"
 
-// Numbers the tiles down the columns of one band of rows, then of the next. Tiles that are in work
-// together so form a rough square, and find each other's rows of A and columns of B in the L2
-// cache.
+// Numbers the tiles down the columns of one band of rows, then of the next, as 603 does. Tiles that
+// are in work together so form a rough square, and find each other's rows of A and columns of B in
+// the L2 cache.
 class Schedule {
  public:
   Schedule(const Problem& p, int tile_rows)

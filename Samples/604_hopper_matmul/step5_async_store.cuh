@@ -21,7 +21,7 @@ using Results = uint32_t[kSumsPerThread / 2];
 __device__ inline void round_sums(Results& results, const Sums& sums) {
 #pragma unroll
   for (int i = 0; i < kSumsPerThread; i += 2) {
-    const __nv_bfloat162 pair = __floats2bfloat162_rn(sums[i], sums[i + 1]);
+    const __nv_bfloat162_raw pair = __floats2bfloat162_rn(sums[i], sums[i + 1]);
     memcpy(&results[i / 2], &pair, sizeof pair);
   }
 }
