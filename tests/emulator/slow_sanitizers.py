@@ -32,5 +32,8 @@ class Sanitized(unittest.TestCase):
 
         units = BUILD_DIR / "intermediate/emulator/unit_tests"
         env = {"CUEMU_BINARY": wrapper, "CUEMU_UNIT_TESTS": units}
-        run = [sys.executable, "tests/run.py", "--jobs", "1", "tests/emulator"]
+        # The launcher's own tests start compilers and shells, which are not ours to sanitize.
+        parts = (support.ROOT / "tests/emulator").glob("**/test_*.py")
+        modules = [part for part in parts if part.parent.name != "launcher"]
+        run = [sys.executable, "tests/run.py", "--jobs", "1", *modules]
         support.run(run, env=env, timeout=3600, status=0)
