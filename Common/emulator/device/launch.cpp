@@ -22,18 +22,12 @@ using std::to_string;
   throw LaunchError(code, function.kernel.name, reason);
 }
 
-// The runtime of CUDA 13 leaves the shape to the driver, which has no special code for a bad one.
-cudaError_t bad_shape() {
-  return CUDA_VERSION >= 13000 || host_thread().driver_api ? cudaErrorInvalidValue
-                                                           : cudaErrorInvalidConfiguration;
-}
-
 std::string describe(exec::Dim3 shape) {
   return to_string(shape.x) + " x " + to_string(shape.y) + " x " + to_string(shape.z);
 }
 
 void check_sides(const Function& function, const std::string& name, exec::Dim3 shape,
-                 const std::array<int, 3>& limits) {
+                 const std::array<int, 3>& limits, cudaError_t bad_shape) {
   const std::array<unsigned, 3> sides = {shape.x, shape.y, shape.z};
   for (size_t i = 0; i < sides.size(); ++i) {
     if (sides[i] >= 1 && sides[i] <= static_cast<unsigned>(limits[i])) continue;
@@ -41,20 +35,20 @@ void check_sides(const Function& function, const std::string& name, exec::Dim3 s
         function,
         name + '.' + "xyz"[i] + " is " + to_string(sides[i]) +
             (sides[i] == 0 ? ", and the least is 1" : ", and the limit is " + to_string(limits[i])),
-        bad_shape());
+        bad_shape);
   }
 }
 
-void check_shape(const Function& function, const LaunchRequest& request) {
-  check_sides(function, "gridDim", request.grid, kMaxGrid);
-  check_sides(function, "blockDim", request.block, kMaxBlock);
+void check_shape(const Function& function, const LaunchRequest& request, cudaError_t bad_shape) {
+  check_sides(function, "gridDim", request.grid, kMaxGrid, bad_shape);
+  check_sides(function, "blockDim", request.block, kMaxBlock, bad_shape);
   const uint64_t threads = request.block.count();
   const auto too_many = [&](const std::string& limit) {
     return "a block of " + describe(request.block) + " is " + to_string(threads) +
            " threads, and " + limit;
   };
   if (threads > kMaxThreadsPerBlock) {
-    reject(function, too_many("the limit is " + to_string(kMaxThreadsPerBlock)), bad_shape());
+    reject(function, too_many("the limit is " + to_string(kMaxThreadsPerBlock)), bad_shape);
   }
   const auto& [x, y, z] = function.kernel.function->required_block;
   if (x != 0 && request.block != exec::Dim3{x, y, z}) {
@@ -116,10 +110,10 @@ std::vector<std::byte> pack_parameters(const Function& function, const LaunchReq
 
 }  // namespace
 
-KernelCall prepare_launch(const LaunchRequest& request) {
+KernelCall prepare_launch(const LaunchRequest& request, cudaError_t bad_shape) {
   const Function& function = function_of(request.function);
   Context& context = function.module.context;
-  check_shape(function, request);
+  check_shape(function, request, bad_shape);
   const size_t occupancy = function.blocks_per_multiprocessor(
       static_cast<int>(request.block.count()), request.dynamic_shared_bytes);
   if (request.cooperative && request.grid.count() > occupancy * kMultiprocessors) {
@@ -153,7 +147,10 @@ void launch(const LaunchRequest& request, cudaStream_t stream) {
                to_string(function.module.context.device()),
            cudaErrorInvalidResourceHandle);
   }
-  target.submit(prepare_launch(request));
+  // Only the runtime of CUDA 12 has a special code for a bad shape.
+  const bool special = CUDA_VERSION < 13000 && !host_thread().driver_api;
+  target.submit(
+      prepare_launch(request, special ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue));
 }
 
 }  // namespace cuemu::device

@@ -16,7 +16,8 @@ struct LaunchRequest {
 };
 
 // Throws LaunchError.
-KernelCall prepare_launch(const LaunchRequest& request);
+KernelCall prepare_launch(const LaunchRequest& request,
+                          cudaError_t bad_shape = cudaErrorInvalidValue);
 
 void launch(const LaunchRequest& request, cudaStream_t stream);
 

@@ -66,15 +66,19 @@ fs::path with_plain_name(const fs::path& source, const fs::path& folder) {
   return plain;
 }
 
-// The emulator comes last, to give only the Driver API. NVRTC is kept only if the program calls it.
+// A library is kept only if the program calls it: a closed one, so as to be refused by name. The
+// emulator comes last, to give only the Driver API.
 Words link_flags(const fs::path& nvcc, const fs::path& folder) {
   Words flags = {"-cudart=shared", "-Xlinker=--as-needed", "-lcudart"};
   const fs::path toolkit = fs::canonical(nvcc).parent_path().parent_path();
   for (const char* name : {"lib64", "lib"}) {
     const fs::path libraries = toolkit / name;
-    if (!fs::exists(libraries / "libnvrtc.so")) continue;
-    flags.insert(flags.end(), {"-L" + libraries.string(), "-lnvrtc",
+    if (!fs::exists(libraries / "libcudart.so")) continue;
+    flags.insert(flags.end(), {"-L" + libraries.string(),
                                "-Xlinker=--disable-new-dtags,-rpath," + libraries.string()});
+    for (const std::string library : {"nvrtc", "cublas", "cudnn", "cufft", "curand", "cusparse"}) {
+      if (fs::exists(libraries / ("lib" + library + ".so"))) flags.push_back("-l" + library);
+    }
     break;
   }
   flags.insert(flags.end(), {"-L" + (folder / "lib").string(), "-lcuemu"});

@@ -60,7 +60,8 @@ void graphs() {
   const CUDA_MEMSET_NODE_PARAMS five = {memory.dptr, 0, 5, 4, 1, 1};
   SHOW(cuGraphAddMemsetNode(&fill, graph, &allocate, 1, &five, context));
   void* arguments[] = {&memory.dptr, &digit};
-  const CUDA_KERNEL_NODE_PARAMS call = {function, 1, 1, 1, 1, 1, 1, 0, arguments};
+  const CUDA_KERNEL_NODE_PARAMS call = {function, 1, 1,         1,       1,       1,
+                                        1,        0, arguments, nullptr, nullptr, nullptr};
   SHOW(cuGraphAddKernelNode(&kernel, graph, &fill, 1, &call));
   CUDA_MEMCPY3D down = {};
   down.srcMemoryType = CU_MEMORYTYPE_DEVICE;

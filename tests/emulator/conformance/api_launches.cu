@@ -25,6 +25,11 @@ __global__ void rotate(int* cells) {
   if (blockIdx.x == 0) result = cells[gridDim.x - 1];
 }
 
+template <class Kernel>
+const char* stub(Kernel* kernel) {
+  return reinterpret_cast<const char*>(kernel);
+}
+
 cudaError_t finish(cudaError_t status) { return status ? status : cudaDeviceSynchronize(); }
 
 void launches() {
@@ -32,7 +37,7 @@ void launches() {
   Wide b = {20, 30};
   short c = 400;
   void* arguments[] = {&a, &b, &c};
-  SHOW(finish(cudaLaunchKernel(mix, 1, 1, arguments)));
+  SHOW(finish(cudaLaunchKernel(stub(mix), 1, 1, arguments)));
   VALUE(result);
   cudaLaunchAttribute attribute = {};
   attribute.id = cudaLaunchAttributePriority;
@@ -40,22 +45,22 @@ void launches() {
   SHOW(finish(cudaLaunchKernelEx(&config, mix, a, b, c)));
   VALUE(result);
   SHOW(cudaLaunchKernel(static_cast<const void*>(nullptr), 1, 1, arguments, 0, nullptr));
-  SHOW(cudaLaunchKernel(bounded, 1, 128, nullptr));
-  SHOW(cudaLaunchKernel(bounded, 1, 129, nullptr));
-  SHOW(cudaLaunchKernel(bounded, 1, 0, nullptr));
-  SHOW(cudaLaunchKernel(bounded, 1u << 31, 1, nullptr));
+  SHOW(cudaLaunchKernel(stub(bounded), 1, 128, nullptr));
+  SHOW(cudaLaunchKernel(stub(bounded), 1, 129, nullptr));
+  SHOW(cudaLaunchKernel(stub(bounded), 1, 0, nullptr));
+  SHOW(cudaLaunchKernel(stub(bounded), 1u << 31, 1, nullptr));
 
   int* cells;
   cudaMalloc(&cells, 8 * sizeof(int));
   void* one[] = {&cells};
-  SHOW(finish(cudaLaunchCooperativeKernel(rotate, 8, 1, one)));
+  SHOW(finish(cudaLaunchCooperativeKernel(stub(rotate), 8, 1, one)));
   VALUE(result);
-  SHOW(cudaLaunchCooperativeKernel(rotate, 100000, 1, one));
+  SHOW(cudaLaunchCooperativeKernel(stub(rotate), 100000, 1, one));
   attribute.id = cudaLaunchAttributeCooperative;
   attribute.val.cooperative = 1;
   SHOW(finish(cudaLaunchKernelEx(&config, rotate, cells)));
   VALUE(result);
-  SHOW(cudaLaunchKernel(tiled, 1, 1, one, 48 * 1024 - 3999));
+  SHOW(cudaLaunchKernel(stub(tiled), 1, 1, one, 48 * 1024 - 3999));
 }
 
 void attributes() {
@@ -78,7 +83,7 @@ void attributes() {
   VALUE(of.preferredShmemCarveout);
   int* none = nullptr;
   void* one[] = {&none};
-  SHOW(cudaLaunchKernel(tiled, 1, 1, one, 101));
+  SHOW(cudaLaunchKernel(stub(tiled), 1, 1, one, 101));
 }
 
 void occupancy() {

@@ -46,7 +46,8 @@ int result() {
 
 int apply(CUfunction function, int x) {
   void* arguments[] = {&out, &x};
-  const CUresult status = cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, arguments, nullptr);
+  const CUresult status =
+      cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
   return status == CUDA_SUCCESS ? result() : -status;
 }
 
@@ -99,15 +100,15 @@ void linking() {
   size = 12;
   void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                    CU_LAUNCH_PARAM_END};
-  SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
+  SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
   VALUE(result());
-  SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, extra, extra));
+  SHOW(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, extra, extra));
   for (size_t given : {8, 16, 64}) {
     size = given;
     std::printf("%zu bytes for 12: %s\n", given,
-                name_of(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra)));
+                name_of(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra)));
   }
-  SHOW(cuLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
+  SHOW(cuLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
   int grid, block;
   SHOW(cuOccupancyMaxPotentialBlockSize(&grid, &block, function, nullptr, 0, 200));
   VALUE(block);

@@ -1,28 +1,38 @@
 #!/usr/bin/env bash
-# Records NAME.expected from a real GPU of compute capability 8.0 or later.
+# Records NAME.expected from a real GPU of compute capability 8.0 or later, with the nvcc on PATH.
+# CUDA 12 records NAME.cuda12.expected instead, and only where it answers differently.
 #
 # usage: record.sh [NAME.cu...]     (every program in this folder by default)
 #
 # A program's output is kept only if it ends well and is the same in two runs.
 set -euo pipefail
+cd "$(dirname "$0")"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-record() {
-  local source=$1 program flags
-  program=$work/$(basename "$source" .cu)
-  read -ra flags <<<"$(sed -n 's|^// Flags:||p' "$source")"
-  nvcc -std=c++17 -O2 -lineinfo -arch=sm_80 "$source" -lcuda "${flags[@]}" -o "$program" &&
-    timeout 60 "$program" >"$program.first" &&
-    timeout 60 "$program" | cmp - "$program.first" &&
-    cp "$program.first" "${source%.cu}.expected"
+keep() {
+  local output=$1 name=$2
+  if [[ $(nvcc --version) != *"release 12."* ]]; then
+    cp "$output" "$name.expected"
+  elif ! cmp -s "$output" "$name.expected"; then
+    cp "$output" "$name.cuda12.expected"
+  fi
 }
 
-(($#)) || set -- "$(dirname "$0")"/*.cu
+record() {
+  local name=$1 flags
+  read -ra flags <<<"$(sed -n 's|^// Flags:||p' "$name.cu")"
+  nvcc -std=c++17 -O2 -lineinfo -arch=sm_80 "$name.cu" -lcuda "${flags[@]}" -o "$work/$name" &&
+    timeout 60 "$work/$name" >"$work/output" &&
+    timeout 60 "$work/$name" | cmp - "$work/output" &&
+    keep "$work/output" "$name"
+}
+
+(($#)) || set -- *.cu
 status=0
 for source in "$@"; do
-  if record "$source"; then
+  if record "$(basename "$source" .cu)"; then
     echo "recorded $source"
   else
     echo "NOT recorded: $source" >&2

@@ -17,9 +17,15 @@ def flags_of(source):
     return [FOLDER / word if (FOLDER / word).is_file() else word for word in words]
 
 
+def recording_of(source):
+    """NAME.expected, unless this toolkit's runtime answers differently and has its own."""
+    special = source.with_suffix(f".cuda{support.fact('version').split('.')[0]}.expected")
+    return special if special.exists() else source.with_suffix(".expected")
+
+
 def make_test(source, flags):
     def test(self):
-        expected = source.with_suffix(".expected")
+        expected = recording_of(source)
         self.assertTrue(expected.exists(), f"run record.sh {source.name} on a GPU")
         program = support.compile_cuda(source, *flags, "-lcuda", *flags_of(source))
         result = support.emulate(program, timeout=300)

@@ -162,6 +162,9 @@ class Refusals(unittest.TestCase):
         program = host_program(self, text, "-lcublas")
         self.assertNotIn("cublas", cuemu(program, status=0).stderr)
         self.assertIn("libcublas", cuemu(program, "use", status=4).stderr)
+        source = support.scratch(self) / "multiply.cpp"
+        source.write_text(text)
+        self.assertIn("libcublas", cuemu(source, "use", status=4).stderr)
 
 
 class Sources(unittest.TestCase):
