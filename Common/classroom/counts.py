@@ -65,12 +65,13 @@ class CountLimit:
         return f"the values are right, but {name} is {round(value, 2):.12g}, and must be {bound}: {self.why}"
 
     def worst_line(self, kernels: Kernels) -> dict[str, Any] | None:
-        """The source line that goes furthest over the limit."""
-        most = self.most or 0
+        """The source line that is furthest beyond the limit."""
 
         def excess(line: dict[str, Any]) -> float:
-            return float(line[self.count] - (most * line[self.per] if self.per else 0))
+            count, per = line[self.count], line[self.per] if self.per else 0
+            over = count - self.most * per if self.most is not None else 0
+            under = self.least * per - count if self.least is not None else 0
+            return float(max(over, under))
 
         lines = [line for kernel in kernels for line in kernel["lines"] if self.count in line]
-        guilty = [line for line in lines if self.most is not None and excess(line) > 0]
-        return max(guilty, key=excess, default=None)
+        return max((line for line in lines if excess(line) > 0), key=excess, default=None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .results import STAGED_NAME, Answer
+from .answers import STAGED_NAME, Answer
 
 Finding = dict[str, Any]
 

@@ -10,12 +10,13 @@ from concurrent.futures import as_completed
 from pathlib import Path
 
 from . import feedback, gradebook, process
-from .basics import Refusal, counted, printable, read_text
+from .answers import Answer, read_answer
+from .basics import Refusal, counted, printable
 from .course import Exercise, all_exercises
 from .gradebook import Grade, Grades
 from .judge import Judge
 from .outbox import Outbox
-from .results import PASS, STATUSES, WRONG, Answer, Result, SavedResults
+from .results import PASS, STATUSES, WRONG, Result, SavedResults
 from .submissions import Submission, find_students, read_submission
 
 Work = dict[str, tuple[Exercise, Answer]]  # by key, so that equal answers are judged once
@@ -115,7 +116,7 @@ def _judge_all(judge: Judge, saved: SavedResults, work: Work, jobs: int) -> dict
 def _try_solution(judge: Judge, exercise: Exercise) -> None:
     """A fault of the check, the limits or this machine must not become a class of zeros."""
     if exercise.solution.exists():
-        result = judge.judge(exercise, Answer("solution.cu", read_text(exercise.solution)))
+        result = judge.judge(exercise, read_answer(exercise.solution))
         if result.status != PASS:
             raise Refusal(
                 f"{exercise.place}/solution.cu itself does not pass here, so nobody was graded\n"

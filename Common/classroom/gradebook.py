@@ -8,9 +8,10 @@ import json
 import re
 from dataclasses import dataclass
 
+from .answers import Answer
 from .basics import digest
 from .course import Exercise
-from .results import Answer, Result
+from .results import Result
 
 FORMAT_VERSION = 1
 

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from . import counts, findings, process
+from .answers import Answer
 from .basics import ROOT, counted, digest, printable, read_text
 from .course import Exercise
-from .results import COMPILE_ERROR, CRASH, PASS, TIMEOUT, WRONG, Answer, CaseResult, Result
+from .results import COMPILE_ERROR, CRASH, PASS, TIMEOUT, WRONG, CaseResult, Result
 from .toolchain import CompileError, Toolchain
 
 RUNNING = process.Limits(seconds=10)
@@ -23,6 +24,7 @@ RUNNING = process.Limits(seconds=10)
 _CUEMU_REFUSED = 4
 _CUEMU_TIMED_OUT = 124
 _REFUSED = "the answer uses something that the emulator lacks"
+_POLLING = "deadlock: the kernel polls"
 _FINDINGS_SHOWN = 3
 _LINES_OF_OUTPUT = 10
 
@@ -83,13 +85,15 @@ class Judge:
 
     def _run_cases(self, exercise: Exercise, answer: Answer, program: Path) -> list[CaseResult]:
         patience = 1 if self.interactive else 2
-        cases: list[CaseResult] = []
+        timeouts = 0
+        cases = []
         for number, name in enumerate(self.toolchain.case_names(exercise), 1):
-            if sum(case.status == TIMEOUT for case in cases) >= patience:
+            if timeouts >= patience:
                 why = f"not run, after {counted(patience, 'timeout')}"
                 cases.append(CaseResult(name, TIMEOUT, why))
             else:
                 evidence = self._run_case(program, number)
+                timeouts += evidence.ending.timed_out
                 cases.append(self._assess(exercise, answer, number, name, evidence))
         return cases
 
@@ -109,7 +113,12 @@ class Judge:
             folder = Path(name)
             ending = process.run(command, program.parent, limits, folder)
             verdict = _read_verdict(folder / "verdict", token)
-            return Evidence(ending, verdict, _read_report(folder / "report.json"))
+            report = _read_report(folder / "report.json")
+        # The emulator gives up on a polling loop by the clock, so that too is a timeout.
+        polls = any(_POLLING in finding["message"] for finding in report.get("findings", []))
+        if polls or (self.interactive and ending.status == _CUEMU_TIMED_OUT):
+            ending = replace(ending, timed_out=True)
+        return Evidence(ending, verdict, report)
 
     def _assess(
         self, exercise: Exercise, answer: Answer, number: int, name: str, evidence: Evidence
@@ -125,11 +134,17 @@ class Judge:
         details = [findings.describe(finding, answer) for finding in found]
         lines = [line for finding in found for line in findings.lines_of_answer(finding)]
 
-        if ending.timed_out or (self.interactive and ending.status == _CUEMU_TIMED_OUT):
-            why = f"did not finish in {self.limits.seconds:g} s. Look for an endless loop or wait"
-            return CaseResult(name, TIMEOUT, "\n".join([why, *details * self.interactive]))
+        if ending.timed_out:
+            why = (
+                f"did not finish (the limit is {self.limits.seconds:g} s). Look for an endless loop"
+            )
+            return CaseResult(
+                name, TIMEOUT, "\n".join([why, *details]) if self.interactive else why
+            )
 
         status, why = self._outcome(evidence, bool(found))
+        if "cudaErrorLaunchTimeout" in why:  # a barrier that can never open
+            status = TIMEOUT
         if status == PASS and self.toolchain.cuemu:
             for limit in exercise.rules.limits:
                 kernels = evidence.report["kernels"]

@@ -1,13 +1,14 @@
-"""An answer, what became of it, and a folder in which results are kept."""
+"""What became of an answer, and a folder in which results are kept."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from .basics import MEGABYTE, write_whole
+from .answers import STAGED_NAME
+from .basics import write_whole
 
 PASS = "pass"
 WRONG = "wrong"
@@ -16,18 +17,6 @@ CRASH = "crash"
 TIMEOUT = "timeout"
 MISSING = "missing"
 STATUSES = (PASS, WRONG, COMPILE_ERROR, CRASH, TIMEOUT, MISSING)
-
-LARGEST_SOURCE = MEGABYTE
-
-# Every answer is compiled under this name, so that the student's own never reaches a command.
-STAGED_NAME = "primer_answer.cu"
-
-
-@dataclass(frozen=True)
-class Answer:
-    name: str
-    source: str
-    headers: dict[str, str] = field(default_factory=dict)  # the student's own, found beside it
 
 
 @dataclass(frozen=True)

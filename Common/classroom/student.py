@@ -7,23 +7,11 @@ import textwrap
 from pathlib import Path
 
 from . import process
-from .basics import MEGABYTE, Refusal, counted, read_text
-from .course import HEADER_SUFFIXES, Exercise
+from .answers import Answer, read_answer
+from .basics import Refusal, counted
+from .course import Exercise
 from .judge import Judge
-from .results import LARGEST_SOURCE, PASS, Answer, Result, SavedResults
-
-
-def read_answer(file: Path) -> Answer:
-    if not file.is_file():
-        raise Refusal(f"there is no file {file}")
-    if file.stat().st_size > LARGEST_SOURCE:
-        raise Refusal(f"{file} is over {LARGEST_SOURCE // MEGABYTE} MB: too large for an answer")
-    headers = {
-        header.name: read_text(header)
-        for header in file.parent.iterdir()
-        if header.suffix in HEADER_SUFFIXES and header.is_file()
-    }
-    return Answer(str(file), read_text(file), headers)
+from .results import PASS, Result, SavedResults
 
 
 def check(judge: Judge, saved: SavedResults, exercise: Exercise, file: Path | None) -> bool:

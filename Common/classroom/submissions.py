@@ -7,13 +7,13 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from .answers import LARGEST_SOURCE, Answer, included_headers
 from .basics import Refusal, decode, printable
-from .course import HEADER_SUFFIXES, Exercise
+from .course import Exercise
 from .folders import OTHER_ARCHIVES, Listing, SentFile, Unreadable, as_text, is_clutter
-from .results import LARGEST_SOURCE, MISSING, Answer, Result
+from .results import MISSING, Result
 
 _MOST_CANDIDATES = 20
-_MOST_HEADERS = 20
 _NAMES_SHOWN = 5
 
 
@@ -102,26 +102,14 @@ def _choose(
             return _missing(f"more than one file could be the answer: {names}. Keep one", True)
         chosen = by_text[texts[0]]
         name = printable(str(PurePosixPath(*chosen.path.parts[1:])))
-        return Answer(name, texts[0], _headers_for(texts[0], chosen, files))
+        beside = {file.path.name: file for file in files if file.path.parent == chosen.path.parent}
+
+        def header(name: str) -> str | None:
+            return decode(beside[name].read(LARGEST_SOURCE)) if name in beside else None
+
+        return Answer(name, texts[0], included_headers(texts[0], header))
     except Unreadable as error:
         return _missing(str(error), True)
-
-
-def _headers_for(source: str, answer: SentFile, files: list[SentFile]) -> dict[str, str]:
-    """The headers beside the answer that it includes, directly or through one another."""
-    beside = {
-        file.path.name: file
-        for file in files
-        if file.path.parent == answer.path.parent and file.path.suffix in HEADER_SUFFIXES
-    }
-    headers: dict[str, str] = {}
-    texts = [source]
-    while texts:
-        for name in re.findall(r'#\s*include\s*"(?:\./)?([^"\n]{1,60})"', texts.pop()):
-            if name in beside and name not in headers and len(headers) < _MOST_HEADERS:
-                headers[name] = decode(beside[name].read(LARGEST_SOURCE))
-                texts.append(headers[name])
-    return headers
 
 
 def _absent(exercise: Exercise, unclaimed: list[SentFile], problems: list[str]) -> Result:

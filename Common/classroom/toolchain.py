@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import process
+from .answers import STAGED_NAME, Answer
 from .basics import ROOT, Refusal, digest, read_text
 from .course import Exercise
-from .results import STAGED_NAME, Answer
 
 COMPILING = process.Limits(seconds=60)
 _FLAGS = "-std=c++17 -O1 -lineinfo -Xcompiler=-g1 -Xfatbin=-compress=false".split()

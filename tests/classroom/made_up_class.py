@@ -13,7 +13,7 @@ from pathlib import Path
 TREE = "Samples/104_vector_add/exercise"
 
 
-def answer(kernel="if (i < n) c[i] = a[i] * b[i];", host="", blocks="(n + 255) / 256"):
+def answer(kernel="if (i < n) c[i] = a[i] * b[i];", host=""):
     return f"""#include <cstring>
 
 #include "helper.h"
@@ -26,7 +26,7 @@ __global__ void multiply(const float* a, const float* b, float* c, size_t n) {{
 
 void vector_multiply(const float* a, const float* b, float* c, size_t n) {{
   {host}
-  multiply<<<{blocks}, 256>>>(a, b, c, n);
+  multiply<<<(n + 255) / 256, 256>>>(a, b, c, n);
 }}
 """
 
@@ -54,6 +54,11 @@ ANSWERS = [
     (answer(host=HOARD), "crash", "MB of memory"),
     (answer(host='for (;;) std::printf("%999d\\n", 0);'), "crash", "printed more than"),
     (answer("while (*static_cast<const volatile float*>(a) < 9) {}"), "timeout", "did not finish"),
+    (
+        answer("if (i < n) for (c[i] = 0; a[i] < 9;) atomicAdd(&c[i], 1);"),
+        "timeout",
+        "did not finish",
+    ),
 ]
 
 

@@ -9,7 +9,7 @@ import support
 
 sys.path.append(str(support.ROOT))
 
-from Common.classroom import course, student  # noqa: E402
+from Common.classroom import answers, course  # noqa: E402
 from Common.classroom.judge import Judge  # noqa: E402
 from Common.classroom.toolchain import Toolchain  # noqa: E402
 
@@ -30,7 +30,7 @@ def exercise(name):
 
 def check(name, file, **settings):
     """Judges a file as an answer to an exercise. Gives .status, .score, .message and .cases."""
-    answer = student.read_answer(Path(file))
+    answer = answers.read_answer(Path(file))
     return Judge(toolchain(), **settings).judge(exercise(name), answer).naming(Path(file).name)
 
 

@@ -11,8 +11,9 @@ import unittest
 
 import school
 from Common.classroom import grade, gradebook
+from Common.classroom.answers import STAGED_NAME
 from Common.classroom.basics import Refusal
-from Common.classroom.results import STAGED_NAME, CaseResult, Result
+from Common.classroom.results import CaseResult, Result
 from made_up_class import TREE, write
 
 import support

@@ -94,6 +94,8 @@ class Counts(unittest.TestCase):
         limit = counts.CountLimit("sectors", "coalesce", per="requests", most=4.5)
         self.assertIn("is 6.55, and must be at most 4.5: coalesce", limit.breach(self.KERNELS))
         self.assertEqual(limit.worst_line(self.KERNELS)["line"], 4)
+        inverse = counts.CountLimit("requests", "coalesce", per="sectors", least=0.2)
+        self.assertEqual(inverse.worst_line(self.KERNELS)["line"], 4)
 
     def test_bounds_are_included(self):
         self.assertEqual(
