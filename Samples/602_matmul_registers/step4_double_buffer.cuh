@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(Share::kThreads, 2) matmul_double_buffer(Probl
 #pragma unroll
     for (int slice = 0; slice < kTileDepth; ++slice) {
       if (slice == kTileDepth - 1) {  // the last slice is in registers: change stages
-        // One barrier is enough. Everyone left the other stage before the previous one.
+        // One barrier a turn is enough: all reads of the other stage came before the last barrier.
         current ^= 1;
         courier.deliver(stages[current]);
         __syncthreads();
