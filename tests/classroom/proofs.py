@@ -8,10 +8,11 @@ import os
 import unittest
 
 import school
-import support
 from Common.classroom import student
 from Common.classroom.judge import Judge
 from Common.classroom.toolchain import Toolchain
+
+import support
 
 EXPECT = "// Expect: "
 
@@ -75,7 +76,8 @@ def classes_for(exercises, module):
         for file in answers(exercise, "right"):
             tests[f"test_{file.stem}"] = passes(exercise, file)
         for file in answers(exercise, "wrong"):
-            tests[f"test_{file.stem}"] = fails(exercise, file, first_line(file).removeprefix(EXPECT))
+            expected = first_line(file).removeprefix(EXPECT)
+            tests[f"test_{file.stem}"] = fails(exercise, file, expected)
         name = f"Exercise{exercise.number}"
         classes[name] = type(name, (unittest.TestCase,), {"__module__": module, **tests})
     return classes

@@ -4,6 +4,7 @@ import unittest
 
 import proofs
 import school
+
 import support
 
 EXERCISES = school.course.all_exercises()

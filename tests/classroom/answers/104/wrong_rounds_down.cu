@@ -1,4 +1,4 @@
-// Expect: n = 1
+// Expect: cudaGetLastError() returned cudaErrorInvalid
 
 #include "helper.h"
 
