@@ -218,7 +218,9 @@ Progress Engine::run_kernel(const TaskRef& task) {
   } catch (const exec::Fault& fault) {
     *task->fault = error_for(fault);
     if (fault.kind == exec::FaultKind::Assert) std::fprintf(stderr, "%s\n", fault.what());
-    if (fault.kind == exec::FaultKind::Unsupported) note_refusal();
+    if (fault.kind == exec::FaultKind::Unsupported) {
+      note_refusal(std::string("not supported by the emulator: ") + fault.what());
+    }
     observer().on_fault(task, fault);
   } catch (const std::bad_alloc&) {
     refuse_program("this machine has too little memory to run " +

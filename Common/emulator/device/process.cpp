@@ -27,14 +27,6 @@ std::string& held_text() {
   return text;
 }
 
-void say_once(const std::string& message) {
-  static std::set<std::string> said;
-  note_refusal();
-  if (!said.insert(message).second) return;
-  std::fflush(stdout);
-  std::fprintf(stderr, "cuemu: error: %s\n", message.c_str());
-}
-
 }  // namespace
 
 Lock& lock() {
@@ -85,18 +77,22 @@ void flush_printed() {
 }
 
 // The launcher is told too, in case the program leaves by _exit and end_process never runs.
-void note_refusal() {
+void note_refusal(const std::string& message) {
+  static std::set<std::string> said;
+  if (!said.insert(message).second) return;
+  std::fflush(stdout);
+  std::fprintf(stderr, "cuemu: error: %s\n", message.c_str());
   refused = true;
   if (getppid() == settings().launcher) kill(settings().launcher, kRefusalSignal);
 }
 
 void refuse(const std::string& message, cudaError_t code) {
-  say_once(message);
+  note_refusal(message);
   throw ReportedError(code, message);
 }
 
 void refuse_program(const std::string& message) {
-  say_once(message);
+  note_refusal(message);
   std::fflush(nullptr);
   _exit(kStatusRefused);
 }

@@ -105,7 +105,8 @@ ScratchFolder::~ScratchFolder() {
 fs::path compile(const fs::path& source, const fs::path& folder, const fs::path& libraries) {
   const fs::path nvcc = find_nvcc();
   const Words extra = extra_flags();
-  fs::path program = folder / "program";
+  fs::path program = folder / "bin" / (confuses_nvcc(source.stem()) ? "program" : source.stem());
+  fs::create_directory(program.parent_path());
   fs::create_directory_symlink(libraries, folder / "lib");
 
   Words command = {nvcc,

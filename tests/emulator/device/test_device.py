@@ -116,7 +116,8 @@ class Refusals(unittest.TestCase):
         play("refused_then_skip", status=77)
 
     def test_a_missing_instruction_is_named(self):
-        self.assertRegex(play("refused_instruction", status=4).stderr, r"tex\.1d")
+        errors = play("refused_instruction", status=4).stderr
+        self.assertRegex(errors, r"error: not supported .*tex\.1d")
 
     def test_machine_code_is_refused(self):
         self.assertIn("only plain PTX", play("machine_code", status=4).stderr)
