@@ -4,13 +4,11 @@ answers/NNN/ holds right_*.cu, which must pass, and wrong_*.cu, which must fail 
 follows `// Expect:` on their first line.
 """
 
-import os
 import unittest
 
 import school
-from Common.classroom import student
+from Common.classroom.answers import read_answer
 from Common.classroom.judge import Judge
-from Common.classroom.toolchain import Toolchain
 
 import support
 
@@ -47,18 +45,12 @@ def fails(exercise, file, expected=""):
     return test
 
 
-def gpu_toolchain():
-    facts = support.ROOT / support.build("facts").strip()
-    host = ["-ccbin", os.environ["HOST_COMPILER"]] if os.environ.get("HOST_COMPILER") else []
-    return Toolchain(facts, support.WORK / "classroom", None, ["-arch=native", *host])
-
-
 def passes_on_a_gpu(exercise):
     def test(self):
         if not support.has_gpu():
             self.skipTest("there is no GPU")
-        judge = Judge(gpu_toolchain())
-        result = judge.judge(exercise, student.read_answer(exercise.solution))
+        judge = Judge(school.toolchain(emulated=False))
+        result = judge.judge(exercise, read_answer(exercise.solution))
         self.assertEqual(result.status, "pass", result.message)
 
     return test
