@@ -12,7 +12,7 @@ using Items = std::vector<std::string>;
 std::string quoted(std::string_view text) {
   std::string json = "\"";
   for (const char c : text) {
-    if (c >= 0 && c < ' ') {
+    if (static_cast<unsigned char>(c) < ' ') {
       json += "\\u" + hex(0x10000 + c).substr(3);
       continue;
     }

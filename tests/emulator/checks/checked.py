@@ -13,7 +13,9 @@ HERE = Path(__file__).parent
 def run_checked(test, program, *arguments, options=()):
     """The result of the run, and the findings of its JSON report."""
     report = support.scratch(test) / "report.json"
-    result = support.emulate(program, *arguments, options=["--report", report, *options], timeout=120)
+    result = support.emulate(
+        program, *arguments, options=["--report", report, *options], timeout=120
+    )
     test.assertTrue(report.exists(), result)
     return result, json.loads(report.read_text())["findings"]
 

@@ -3,6 +3,7 @@
 import re
 
 import checked
+
 import support
 
 # What to find in each program, and what to put in its place.

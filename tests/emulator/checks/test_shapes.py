@@ -3,6 +3,7 @@
 import signal
 
 import checked
+
 import support
 
 

@@ -5,6 +5,7 @@ import unittest
 import zlib
 
 import pages
+
 import support
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
@@ -25,7 +26,13 @@ class InBrowser(unittest.TestCase):
 
     def browse(self, *flags):
         profile = f"--user-data-dir={support.scratch(self)}"
-        command = [BROWSER, "--headless", "--no-sandbox", "--disable-background-networking", profile]
+        command = [
+            BROWSER,
+            "--headless",
+            "--no-sandbox",
+            "--disable-background-networking",
+            profile,
+        ]
         return support.run([*command, *flags, self.page.as_uri()], timeout=120, status=0).stdout
 
     def test_the_source_stays_text(self):
@@ -38,5 +45,7 @@ class InBrowser(unittest.TestCase):
     def test_it_follows_the_readers_colour_scheme(self):
         for scheme, paper in ((LIGHT, (255, 255, 255)), (DARK, (0x14, 0x18, 0x1D))):
             picture = self.page.with_suffix(".png")
-            self.browse(f"--blink-settings=preferredColorScheme={scheme}", f"--screenshot={picture}")
+            self.browse(
+                f"--blink-settings=preferredColorScheme={scheme}", f"--screenshot={picture}"
+            )
             self.assertEqual(corner_colour(picture.read_bytes()), paper)

@@ -4,6 +4,7 @@ import json
 import unittest
 
 import pages
+
 import support
 
 MISTAKES = support.ROOT / "tests/emulator/checks/mistakes"
@@ -23,11 +24,15 @@ class Text(unittest.TestCase):
     def test_a_fault_reads_like_a_compilers_message_with_or_without_the_checks(self):
         for options in ([], ["--no-check"]):
             text = self.message("missing_guard", *options)
-            self.assertIn("\nmissing_guard.cu:6: error: out-of-bounds: write to element 1000 of 1000", text)
+            self.assertIn(
+                "\nmissing_guard.cu:6: error: out-of-bounds: write to element 1000 of 1000", text
+            )
             self.assertIn("\n    6 |   x[i] = i;", text)
             self.assertIn("in kernel fill, block (3,0,0), thread (232,0,0)", text)
             self.assertIn("missing_guard.cu:10: note: allocated here by cudaMalloc", text)
-            self.assertRegex(text, r"remedy: .+\n  lesson: Samples/104_vector_add\ncuemu: 1 error\n$")
+            self.assertRegex(
+                text, r"remedy: .+\n  lesson: Samples/104_vector_add\ncuemu: 1 error\n$"
+            )
 
     def test_a_race_shows_both_sides(self):
         text = self.message("streams_share_a_buffer")
@@ -35,7 +40,9 @@ class Text(unittest.TestCase):
             self.assertIn(part, text)
 
     def test_a_failed_launch_gives_its_line_the_value_and_the_limit(self):
-        self.assertRegex(self.message("block_too_large"), r"cu:6: error: launch-failed: .*1600.*1024")
+        self.assertRegex(
+            self.message("block_too_large"), r"cu:6: error: launch-failed: .*1600.*1024"
+        )
 
     def test_every_lesson_that_is_named_exists(self):
         advice = (support.COMMON / "emulator/checks/advice.h").read_text()
@@ -51,7 +58,9 @@ class Json(unittest.TestCase):
         self.assertEqual((report["version"], report["checked"]), (1, True))
         self.assertNotIn("kernels", report)
         (race,) = report["findings"]
-        self.assertEqual((race["kind"], race["severity"], race["kernel"]), ("race", "error", "transpose"))
+        self.assertEqual(
+            (race["kind"], race["severity"], race["kernel"]), ("race", "error", "transpose")
+        )
         self.assertEqual({race["line"], race["other_line"]}, {5, 6})
         self.assertEqual({race["file"], race["other_file"]}, {str(pages.SHOWCASE)})
         self.assertEqual((race["block"], len(race["thread"])), ([0, 0, 0], 3))
@@ -85,7 +94,9 @@ class Page(unittest.TestCase):
         self.assertEqual([element for element in self.page.all if "src" in element], [])
 
     def test_both_lines_of_the_race_are_flagged(self):
-        self.assertEqual([row["id"] for row in self.page.having("class", "flagged")], ["f0-5", "f0-6"])
+        self.assertEqual(
+            [row["id"] for row in self.page.having("class", "flagged")], ["f0-5", "f0-6"]
+        )
 
     def test_each_access_has_a_picture_of_32_lanes(self):
         self.assertEqual(
