@@ -109,7 +109,7 @@ __global__ void standard_library(int* cells, int* flag) {
   const cuda::atomic_ref<int, cuda::thread_scope_device> turn(*flag);
   if (threadIdx.x == 0) {
     init(barrier, 64);
-    while (turn.load(cuda::memory_order_acquire) != blockIdx.x) continue;
+    while (turn.load(cuda::memory_order_acquire) != static_cast<int>(blockIdx.x)) continue;
   }
   __syncthreads();
   cuda::memcpy_async(cg::this_thread_block(), staged, cells, sizeof staged, *barrier);
