@@ -1,0 +1,74 @@
+"""Runs a sample and reads its speeds from the rows that helper.h's report functions print.
+
+A step's label starts with its number. The samples do all the verifying and timing themselves.
+"""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from .cases import SIZES, Case
+from .results import Result, Run, Speed
+
+SKIPPED = 77
+LIMIT_SECONDS = 120
+
+_ROW = re.compile(r"^(\S.*?) +(\d+\.\d+) ms +(\d+\.\d+) (GB/s|TFLOP/s)", re.MULTILINE)
+_STEP = re.compile(r"\d+ ")
+
+
+def parse(arguments: list[str], status: int, output: str, baseline: str) -> Run:
+    endings = re.findall(r"^(?:PASS$|FAIL: .*|SKIP: .*|error: .*)", output, re.MULTILINE)
+    ending = endings[-1] if endings else f"no verdict, exit status {status}"
+    if status != 0 or ending != "PASS":
+        note = f"exit status {status} after PASS" if ending == "PASS" else ending
+        return Run(arguments, note=note, failed=status != SKIPPED)
+
+    speeds = [
+        Speed(label, float(milliseconds), float(rate), unit)
+        for label, milliseconds, rate, unit in _ROW.findall(output)
+    ]
+    steps = [speed for speed in speeds if _STEP.match(speed.label)]
+    if not steps:
+        return Run(arguments, note="it printed no timed step", failed=True)
+    rival = next((speed for speed in speeds if speed.label == baseline), None)
+    return Run(arguments, steps, rival, note="" if rival else f"built without {baseline}")
+
+
+def run(program: Path, arguments: list[str], baseline: str) -> Run:
+    if not program.is_file():
+        return Run(arguments, note=f"not built; make {program.name} says why")
+    try:
+        done = subprocess.run(
+            [str(program.resolve()), *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            timeout=LIMIT_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return Run(arguments, note=f"stopped after {LIMIT_SECONDS} s", failed=True)
+    return parse(arguments, done.returncode, done.stdout, baseline)
+
+
+def measure(case: Case, programs: Path, gpu: str) -> Result:
+    runs = {
+        size: run(programs / case.sample, case.arguments(size), case.baseline) for size in SIZES
+    }
+    return Result(case.sample, case.work, case.baseline, case.target, gpu, runs)
+
+
+def gpu_name() -> str:
+    """Each kind of GPU in this machine, with the driver's version."""
+    lines: list[str] = []
+    if shutil.which("nvidia-smi"):
+        query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+        done = subprocess.run(query, capture_output=True, encoding="utf-8", check=False)
+        lines = done.stdout.splitlines() if done.returncode == 0 else []
+    names = sorted({line.replace(", ", ", driver ") for line in lines})
+    return " or ".join(names) or "a GPU that nvidia-smi does not name"
