@@ -21,6 +21,7 @@ LARGEST_ZIP = 100 * MEGABYTE
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 
 _ZIPS_WITHIN_ZIPS = 1
+_ZIP_ENTRY = b"PK\x01\x02"
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -101,6 +102,8 @@ class Listing(contextlib.ExitStack):
             self._zip_bytes_left -= len(data)
             if self._zip_bytes_left < 0:
                 raise Unreadable(f"the zips come to over {LARGEST_ZIP // MEGABYTE} MB")
+            if data.count(_ZIP_ENTRY) > MOST_FILES:  # before zipfile makes an object of each
+                raise Unreadable(f"{file.path} holds more than {MOST_FILES:,} files")
             archive = self.enter_context(zipfile.ZipFile(io.BytesIO(data)))
         except Unreadable as error:
             self.problems.append(str(error))

@@ -1,6 +1,7 @@
 """Finding the students, and the answer among whatever each one sent."""
 
 import os
+import random
 import unittest
 from unittest import mock
 
@@ -92,9 +93,19 @@ class Submissions(unittest.TestCase):
                 self.assert_missing(self.found(files), text)
 
     def test_too_many_files(self):
+        files = {f"s/{n}.txt": "" for n in range(20)}
         with mock.patch.object(folders, "MOST_FILES", 10):
-            result = self.found({"s.zip": zipped({f"{n}.txt": "" for n in range(20)})})
-        self.assert_missing(result, "more than 10 files")
+            self.assert_missing(self.found(files), "more than 10 files")
+            self.assert_missing(self.found({"s.zip": zipped(files)}), "more than 10 files")
+
+    def test_a_damaged_zip_gives_the_true_text_or_none(self):
+        generator = random.Random(1)
+        folder = support.scratch(self)
+        for _ in range(500):
+            data = bytearray(zipped({"作业/104.cu": RIGHT}))
+            data[generator.randrange(len(data))] = generator.randrange(256)
+            found = self.found({"s.zip": bytes(data)}, folder)
+            self.assertIn(getattr(found, "source", None) or found.status, (RIGHT, "missing"))
 
     def test_students_and_strays(self):
         files = {
