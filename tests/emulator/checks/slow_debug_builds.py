@@ -15,8 +15,10 @@ class DebugBuilds(checked.CheckedCase):
         self.assert_shapes("barriers", "-G", unseen=["shuffle_from_absent_lane"])
 
     def test_races(self):
-        # A tested load ahead of any call of an atomic passes for a peek at that atomic's target.
-        self.assert_shapes("races", "-G", unseen=["atomics_read_early"])
+        # Nor can an atomic's target or result, so these pass for a peek and for a tested counter.
+        self.assert_shapes(
+            "races", "-G", unseen=["atomics_read_early", "count_read_by_last_thread"]
+        )
 
     def test_hand_overs(self):
         self.assert_shapes("hand_overs", "-G")

@@ -93,25 +93,35 @@ Body after(Body body, const Instruction& instruction) {
   return body.empty() ? body : body.subspan(&instruction - body.data() + 1);
 }
 
-// Looks through the moves and conversions by which a register came by an address.
-const Operand& origin(Body body, const Operand& base) {
-  const Operand* found = &base;
-  for (size_t i = body.size(); i-- > 0 && found->kind == Operand::Kind::Register;) {
-    const Instruction& instruction = body[i];
-    const bool copies = instruction.opcode() == "mov" || instruction.opcode() == "cvta";
-    if (copies && instruction.operands.size() == 2 &&
-        instruction.operands[0].kind == Operand::Kind::Register &&
-        instruction.operands[0].index == found->index) {
-      found = &instruction.operands[1];
+struct Address {
+  const Operand* base = nullptr;  // null if the instruction has no address
+  int64_t offset = 0;
+
+  bool has_base_of(const Address& other) const {
+    return base != nullptr && other.base != nullptr && base->kind == other.base->kind &&
+           base->index == other.base->index && base->name == other.base->name;
+  }
+};
+
+// Looks through the moves, conversions and added constants by which a register came by an address.
+Address resolve_address(Body body, const Instruction& access) {
+  const Operand* const written = address_of(access);
+  if (written == nullptr) return {};
+  Address address{&written->parts.front(), written->value};
+  for (size_t i = body.size(); i-- > 0 && address.base->kind == Operand::Kind::Register;) {
+    const std::vector<Operand>& operands = body[i].operands;
+    if (operands.size() < 2 || operands[0].kind != Operand::Kind::Register ||
+        operands[0].index != address.base->index) {
+      continue;
+    }
+    const std::string_view opcode = body[i].opcode();
+    if (opcode == "mov" || opcode == "cvta") {
+      address.base = &operands[1];
+    } else if (opcode == "add" && operands.back().kind == Operand::Kind::Integer) {
+      address = {&operands[1], address.offset + operands.back().value};
     }
   }
-  return *found;
-}
-
-bool same_base(Body body, const Operand& first_address, const Operand& second_address) {
-  const Operand& first = origin(body, first_address.parts.front());
-  const Operand& second = origin(body, second_address.parts.front());
-  return first.kind == second.kind && first.index == second.index && first.name == second.name;
+  return address;
 }
 
 // Under -G an atomic is a call.
@@ -158,9 +168,9 @@ Uses uses_of(Body body, const Instruction& source, std::optional<size_t> part) {
 }
 
 bool same_address(Body body, const Instruction& first, const Instruction& second) {
-  const Operand* const a = address_of(first);
-  const Operand* const b = address_of(second);
-  return a != nullptr && b != nullptr && a->value == b->value && same_base(body, *a, *b);
+  const Address a = resolve_address(body, first);
+  const Address b = resolve_address(body, second);
+  return a.has_base_of(b) && a.offset == b.offset;
 }
 
 bool peeks_before_atomic(Body body, const Instruction& load) {
@@ -172,14 +182,13 @@ bool peeks_before_atomic(Body body, const Instruction& load) {
 }
 
 bool loads_part_of_struct(Body body, const Instruction& load) {
-  if (is_in_copying_loop(body, load)) return true;
-  const Operand* const address = address_of(load);
-  return address != nullptr && std::ranges::any_of(body, [&](const Instruction& other) {
-           if (other.opcode() != "ld" || line_of(other) != line_of(load)) return false;
-           const Operand* const neighbour = address_of(other);
-           return neighbour != nullptr && neighbour->value != address->value &&
-                  same_base(body, *neighbour, *address);
-         });
+  const Address address = resolve_address(body, load);
+  const auto is_neighbour = [&](const Instruction& other) {
+    if (other.opcode() != "ld" || line_of(other) != line_of(load)) return false;
+    const Address neighbour = resolve_address(body, other);
+    return neighbour.has_base_of(address) && neighbour.offset != address.offset;
+  };
+  return is_in_copying_loop(body, load) || std::ranges::any_of(body, is_neighbour);
 }
 
 bool used_unconditionally(Body body, const Instruction& source) {

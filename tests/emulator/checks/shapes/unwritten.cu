@@ -169,3 +169,15 @@ SHAPE(garbage_of_spare_threads, "uninitialized") {
   const Buffer<int> in(256), sums(64);
   sum_rows<kBug><<<1, 64>>>(in, 50, sums);
 }
+
+struct Large {
+  Padded records[32];
+};
+__global__ void copy_large(const Large* in, Large* out) { *out = *in; }
+CORRECT(padding_in_a_large_struct) {
+  const Buffer<Large> in(1, Start::Unwritten), out(1, Start::Unwritten);
+  const Buffer<Point> points(32);
+  set_fields<<<1, 32>>>(in.get()->records, points);
+  copy_large<<<1, 1>>>(in, out);
+  require(out.at(0).records[31].count == 3);
+}
