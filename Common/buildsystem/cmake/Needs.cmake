@@ -43,6 +43,7 @@ macro(primer_locate need)
     set(libraries ${MPI_CXX_LIBRARIES})
     list(APPEND definitions ${MPI_CXX_COMPILE_DEFINITIONS})
   elseif(${need}.header)
+    unset(folder)  # a find command does nothing if its variable is set
     find_path(folder ${${need}.header} HINTS ${include_hints} NO_DEFAULT_PATH NO_CACHE)
     if(folder)
       set(includes "${folder}")

@@ -136,22 +136,26 @@ probe_machine() {
 
 # ---- The needs ----------------------------------------------------------------------------------
 
-# Where a library may be when nvcc does not find it: the HPC SDK's math_libs, or a conda prefix.
-other_prefixes() {
-  local root prefix given
-  root=$(<"$facts/root")
-  IFS=: read -ra given <<<"${CMAKE_PREFIX_PATH-}"
-  for prefix in "${given[@]}" "$root/../../math_libs"{"/$(<"$facts/version")",} \
-    "${nvcc%/bin/*}" "${CONDA_PREFIX-}"; do
-    [[ ! -d $prefix ]] || realpath -- "$prefix" "$prefix"/targets/*/
-  done
+existing_prefixes() {
+  local prefix
+  for prefix; do [[ ! -d $prefix ]] || realpath -- "$prefix" "$prefix"/targets/*/; done
 }
 
-# try_need FOLDER [PREFIX]: builds a trial program; if that works, keeps the flags that it took.
+# Where to look for a library, a line each. The HPC SDK's math_libs comes before the compiler's own
+# search (the empty line), which could find another toolkit's copy.
+prefixes_to_try() {
+  local given
+  IFS=: read -ra given <<<"${CMAKE_PREFIX_PATH-}"
+  existing_prefixes "$(<"$facts/root")/../../math_libs"{"/$(<"$facts/version")",}
+  echo
+  existing_prefixes "${given[@]}" "${nvcc%/bin/*}" "${CONDA_PREFIX-}"
+}
+
+# try_need FOLDER PREFIX: builds a trial program; if that works, keeps the flags that it took.
 try_need() {
   local compile=("${compile[@]}") link=("${link[@]}") folder
-  if [[ -n ${2-} ]]; then
-    [[ -e $2/include/$header || -e $2/lib64/lib${libraries[0]-}.so ]] || return 1
+  if [[ -n $2 ]]; then
+    [[ -f $2/include/$header ]] || return 1
     compile+=(-isystem "$2/include")
     for folder in "$2"/lib{64,}; do
       [[ ! -d $folder ]] || mapfile -tO "${#link[@]}" link < <(echo "-L$folder" && run_path "$folder")
@@ -182,8 +186,7 @@ probe_need() {
   done
   for word in least only launcher; do put "$1/$word" "${need_column[$need.$word]-}"; done
 
-  try_need "$1" && return
-  while read -r word; do try_need "$1" "$word" && return; done < <(other_prefixes)
+  while read -r word; do try_need "$1" "$word" && return; done < <(prefixes_to_try)
   put "$1/missing" "needs $need, which was not found (${need_column[$need.remedy]})"
 }
 
