@@ -75,9 +75,11 @@ function(primer_link_with_nvcc program cudart)
   list(REMOVE_DUPLICATES run_path)
   get_target_property(suitable ${program} CUDA_ARCHITECTURES)
   list(TRANSFORM suitable REPLACE "^([^-]+).*" "-gencode=arch=compute_\\1,code=sm_\\1")
-  target_link_options(${program} PRIVATE -cudart=${cudart} ${suitable} -Xlinker=--disable-new-dtags)
-  set_target_properties(${program} PROPERTIES
-    LINKER_LANGUAGE CUDA INSTALL_RPATH "${run_path}" BUILD_WITH_INSTALL_RPATH ON)
+  # nvcc hands -Xlinker's value to a shell of its own, so a path needs quotes of its own.
+  list(TRANSFORM run_path REPLACE "^(.+)$" "-Xlinker=-rpath=\"\\1\"")
+  target_link_options(${program} PRIVATE
+    -cudart=${cudart} ${suitable} -Xlinker=--disable-new-dtags ${run_path})
+  set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CUDA SKIP_BUILD_RPATH ON)
 endfunction()
 
 function(primer_add_test program)
