@@ -51,7 +51,9 @@ struct Tile {
 
 // The whole block must call this, and only once.
 __device__ inline Tile load_tile(const unsigned* in, size_t n, unsigned index) {
-  __shared__ unsigned warp_totals[kWarps];
+  // The compiler reads these 16 bytes at a time. Aligned, those reads take in no other variable,
+  // which compute-sanitizer would report as a race.
+  __shared__ alignas(16) unsigned warp_totals[kWarps];
   const unsigned warp = threadIdx.x / 32;
   const unsigned lane = threadIdx.x % 32;
   Tile tile{};
