@@ -8,6 +8,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import process
@@ -78,8 +79,10 @@ class Toolchain:
 
         # A main() that the student wrote to try things out is harmless under another name.
         words = ["-c", STAGED_NAME, "-o", "../../../answer.o", "-I.", "-Dmain=students_own_main"]
-        self._run_nvcc(words, scratch, folder)
-        (scratch / "check.o").symlink_to(self._check(exercise) / "check.o")
+        with ThreadPoolExecutor(1) as beside:  # the first time, the check must be compiled too
+            check = beside.submit(self._check, exercise)
+            self._run_nvcc(words, scratch, folder)
+        (scratch / "check.o").symlink_to(check.result() / "check.o")
         try:
             return self._link(exercise, ["answer.o"], scratch)
         except CompileError as error:
