@@ -36,7 +36,7 @@ lint: $(foreach program,$(LINTED),$(if $(call why_skipped,$(program)),$(program)
 	@$(PYTHON) Common/buildsystem/lint.py --jobs $(JOBS) --facts $(FACTS)
 
 bench: $(if $(EMULATING),cuemu,$(BENCHMARKED))
-	@PYTHONPATH=tests $(PYTHON) tests/bench/$(if $(EMULATING),emulator,gpu).py
+	@PYTHONPATH=tests $(PYTHON) tests/bench/$(if $(EMULATING),emulation,gpu).py
 
 # Prints the folder of facts about this machine, for the tests.
 facts:
