@@ -1,6 +1,6 @@
 // The math library, and the approximate instructions under it. Their last bits are not specified,
-// so each function is only said to be within its documented error of the host's, or not. Flags:
-// --extended-lambda
+// so each function is only said to be within its documented error of the host's, or not.
+// Flags: --extended-lambda
 #include <cuda_fp16.h>
 
 #include <cmath>
