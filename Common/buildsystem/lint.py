@@ -53,7 +53,7 @@ class Tidy:
             return [*flags, "-std=c++20", "-ICommon/emulator", "-Itests/support"]
         flags += ["-std=c++17", "-ICommon", f"-I{self.work / file.parent.name}", *self.found_needs]
         flags += ["-idirafter", self.gcc_headers]
-        if file.name == "starter.cu":  # what is unused there is for the student to use
+        if file.match("starter.cu") or file.match("wrong_*.cu"):  # these leave work undone
             flags += ["-Wno-unused-parameter", "-Wno-unused-variable", "-Wno-unused-const-variable"]
         if file.suffix == ".cu":
             flags += ["-xcuda", f"--cuda-path={(self.facts / 'root').read_text()}", "-nocudalib"]

@@ -2,7 +2,7 @@
 #include "workload.h"
 
 __global__ void add(const float* a, const float* b, float* c, int n) {
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i < n) c[i] = a[i] + b[i];
 }
 

@@ -6,7 +6,7 @@
 
 const char* const kKernels = R"(
 kernel void add(global const float* a, global const float* b, global float* c, int n) {
-  const uint i = get_global_id(0);
+  const int i = get_global_id(0);
   if (i < n) c[i] = a[i] + b[i];
 }
 

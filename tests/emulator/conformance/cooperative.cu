@@ -78,8 +78,9 @@ __global__ void pipeline(int* out) {
 
 __global__ void barrier_object(int* out) {
   __shared__ int cell[kThreads];
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  using Barrier = cuda::barrier<cuda::thread_scope_block>;
+  __shared__ alignas(Barrier) char storage[sizeof(Barrier)];
+  auto& barrier = *reinterpret_cast<Barrier*>(storage);
   const cg::thread_block block = cg::this_thread_block();
   if (threadIdx.x == 0) init(&barrier, kThreads);
   block.sync();

@@ -2,7 +2,7 @@
 // and on random ones, and each line of forms prints a digest of all its results.
 //
 // To find what differs, run it with --dump FILE on a GPU and on the emulator, and compare the
-// files. Flags: -lcuda
+// files.
 #include <cuda.h>
 
 #include <algorithm>
