@@ -102,6 +102,12 @@ _COMMANDS = {
 }
 
 
+def _stop_once(ending: int, _frame: object) -> None:
+    """make passes on a signal that its whole group got, and a second would cut the tidying short."""
+    signal.signal(ending, lambda *_: None)
+    raise KeyboardInterrupt
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=_COMMANDS)
@@ -117,7 +123,7 @@ def main() -> int:
         sys.stdout.reconfigure(errors="replace", line_buffering=True)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
-            signal.signal(ending, signal.default_int_handler)
+            signal.signal(ending, _stop_once)
     try:
         return _COMMANDS[options.command](options)
     except (Refusal, OSError) as error:

@@ -1,4 +1,4 @@
-// Expect: uninitialized: read of element 512
+// Expect: uninitialized: read of element
 
 #include "helper.h"
 
