@@ -25,7 +25,9 @@ TEST_OBJECTS := $(call objects_of,tests/support/unit_main.cpp $(call files_under
 EMULATOR_OBJECTS := $(CORE_OBJECTS) $(API_OBJECTS) $(LAUNCHER_OBJECTS) $(TEST_OBJECTS)
 
 ifeq ($(SANITIZE),1)
-  SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1
+  # CUDA's C interface lets a program pass any int for an enumeration.
+  SANITIZERS := -fsanitize=address,undefined -fno-sanitize=enum -fno-sanitize-recover=all \
+    -fno-omit-frame-pointer -g1
 endif
 
 # The emulator does a GPU's arithmetic to the bit, so the compiler may not fuse any of it.

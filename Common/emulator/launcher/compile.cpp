@@ -127,6 +127,8 @@ fs::path compile(const fs::path& source, const fs::path& folder, const fs::path&
     command.insert(command.end(), flags.begin(), flags.end());
   }
 
+  // What the user preloads is meant for the program. nvcc crashes under a sanitizer's library.
+  command.insert(command.begin(), {"/usr/bin/env", "-u", "LD_PRELOAD"});
   const Ending ending = run_child(command);
   if (ending.signal != 0) throw Stop("nvcc was stopped", ending.status);
   if (ending.status != 0) throw Stop(source.string() + " did not compile");

@@ -75,6 +75,10 @@ std::vector<Frame> look_up(void* return_address) {
   if (dladdr1(return_address, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) {
     return {};
   }
+  // A build of the emulator with debug information has lines too, but they are not the learner's.
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&look_up), &own);
+  if (symbol.dli_fbase == own.dli_fbase) return {};
   const std::string file =
       *object->l_name != '\0' ? object->l_name : cat("/proc/", getpid(), "/exe");
   if (file.starts_with("/lib") || file.starts_with("/usr/lib")) return {};
