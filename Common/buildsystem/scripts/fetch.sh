@@ -29,8 +29,9 @@ make_driver_stub() {
   read -ra compiler <<<"${CXX:-g++}"
   mkdir -p "$1/lib/stubs"
   for streams in -U -D; do
-    "${compiler[@]}" -E "${streams}CUDA_API_PER_THREAD_DEFAULT_STREAM" -xc++ "$1/include/cuda.h"
-  done | sed -nE 's/.*CUresult +(cu[A-Za-z0-9_]+) *\(.*/extern "C" int \1() { return 34; }/p' |
+    "${compiler[@]}" -E -P "${streams}CUDA_API_PER_THREAD_DEFAULT_STREAM" -xc++ "$1/include/cuda.h"
+  done | tr '\n;' ' \n' | # a declaration a line
+    sed -nE 's/.*CUresult +(cu[A-Za-z0-9_]+) *\(.*/extern "C" int \1() { return 34; }/p' |
     sort -u | "${compiler[@]}" -xc++ - -shared -fPIC -Wl,-soname,libcuda.so.1 \
     -o "$1/lib/stubs/libcuda.so"
 }
