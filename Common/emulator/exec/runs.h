@@ -11,27 +11,29 @@ namespace cuemu::exec {
 inline constexpr unsigned kRunLength = 8;
 inline constexpr unsigned kRunCount = kWarpSize / kRunLength;
 
-// One run's values, which the compiler moves with the widest instructions that it may use.
+// One run's values, which the compiler moves with the widest instructions that it may use. Only
+// memcpy may bring one in or out: through a pointer, it would have to be aligned to its whole size.
 template <class T>
-using RunOf [[gnu::vector_size(kRunLength * sizeof(T)), gnu::aligned(sizeof(T))]] = T;
+using RunOf [[gnu::vector_size(kRunLength * sizeof(T))]] = T;
 
 template <class T>
 void load_run(T* out, const std::byte* from, size_t step) {
+  RunOf<T> run;
   if (step == sizeof(T)) {
-    *reinterpret_cast<RunOf<T>*>(out) = *reinterpret_cast<const RunOf<T>*>(from);
+    std::memcpy(&run, from, sizeof run);
   } else if (step == 0) {
-    *reinterpret_cast<RunOf<T>*>(out) = RunOf<T>{} + load_as<T>(from);
+    run = RunOf<T>{} + load_as<T>(from);
   } else {
     const auto at = [=](size_t lane) { return load_as<T>(from + lane * step); };
-    *reinterpret_cast<RunOf<T>*>(out) =
-        RunOf<T>{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+    run = RunOf<T>{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
   }
+  std::memcpy(out, &run, sizeof run);
 }
 
 template <class T>
 void store_run(const T* in, std::byte* to, size_t step) {
   if (step == sizeof(T)) {
-    *reinterpret_cast<RunOf<T>*>(to) = *reinterpret_cast<const RunOf<T>*>(in);
+    std::memcpy(to, in, kRunLength * sizeof(T));
   } else {
     for (unsigned lane = 0; lane < kRunLength; ++lane)
       std::memcpy(to + lane * step, &in[lane], sizeof(T));
@@ -44,7 +46,9 @@ bool evenly_spaced(const Address* addresses, Address step) {
   RunOf<Address> uneven{};
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWarpSize; lane += kRunLength) {
-    uneven |= (*reinterpret_cast<const RunOf<Address>*>(addresses + lane) - ramp) ^ addresses[lane];
+    RunOf<Address> run;
+    std::memcpy(&run, addresses + lane, sizeof run);
+    uneven |= (run - ramp) ^ addresses[lane];
   }
   const Address any = ((uneven[0] | uneven[1]) | (uneven[2] | uneven[3])) |
                       ((uneven[4] | uneven[5]) | (uneven[6] | uneven[7]));
@@ -82,8 +86,12 @@ bool access_runs(Warp& warp, const Request& request, const AddressOperand& opera
   if (warp.machine().observed()) {
     Values offsets;
     const auto ramp = RunOf<uint64_t>{0, 1, 2, 3, 4, 5, 6, 7} * step;
-    auto* out = reinterpret_cast<RunOf<uint64_t>*>(offsets.data());
-    for (const uint64_t start : {a, b, c, d}) *out++ = ramp + start;
+    uint64_t* out = offsets.data();
+    for (const uint64_t start : {a, b, c, d}) {
+      const RunOf<uint64_t> run = ramp + start;
+      std::memcpy(out, &run, sizeof run);
+      out += kRunLength;
+    }
     report_access(warp, request, object, offsets, kAllLanes, 0, false);
   }
   return true;
