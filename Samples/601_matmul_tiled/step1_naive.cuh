@@ -7,8 +7,8 @@
 #include "problem.cuh"
 
 __global__ void matmul_naive(Problem p) {
-  const int64_t row = blockIdx.x * blockDim.x + threadIdx.x;
-  const int64_t column = blockIdx.y * blockDim.y + threadIdx.y;
+  const int64_t row = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const int64_t column = int64_t{blockIdx.y} * blockDim.y + threadIdx.y;
   if (row >= p.m || column >= p.n) return;
   float sum = 0;
   for (int64_t i = 0; i < p.k; ++i) sum += p.a[row * p.k + i] * p.b[i * p.n + column];

@@ -14,8 +14,8 @@ __global__ void matmul_tiled(Problem p) {
   __shared__ float b[kTile][kTile];
   const unsigned x = threadIdx.x;
   const unsigned y = threadIdx.y;
-  const int64_t row = blockIdx.y * kTile + y;
-  const int64_t column = blockIdx.x * kTile + x;
+  const int64_t row = int64_t{blockIdx.y} * kTile + y;
+  const int64_t column = int64_t{blockIdx.x} * kTile + x;
 
   // A thread outside C stays: it has values to fetch for the others.
   float sum = 0;
