@@ -14,30 +14,28 @@ using PatchSums = float2[4];
 using Sums = PatchSums[kPatchesDown][kPatchesAcross];
 
 // Each lane names one row of one quarter; ldmatrix reads all 32 and deals the values out.
-__device__ inline void load_patch(Operand& patch, const bf16* chunk) {
+__device__ inline void load_patch(Operand& patch, uint32_t chunk) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(patch[0]), "=r"(patch[1]), "=r"(patch[2]), "=r"(patch[3])
-               : "r"(shared_address(chunk))
+               : "r"(chunk)
                : "memory");
 }
 
 // mma.sync wants neighbours along k. In B those lie in a column, so transpose each quarter.
-__device__ inline void load_transposed_patch(Operand& patch, const bf16* chunk) {
+__device__ inline void load_transposed_patch(Operand& patch, uint32_t chunk) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(patch[0]), "=r"(patch[1]), "=r"(patch[2]), "=r"(patch[3])
-               : "r"(shared_address(chunk))
+               : "r"(chunk)
                : "memory");
 }
 
-// sums += a b. One mma.sync does the left or the right half: 16 x 8 x 16.
-__device__ inline void multiply_patches(PatchSums& sums, const Operand& a, const Operand& b) {
-#pragma unroll
-  for (int half = 0; half < 4; half += 2) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
-        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sums[half].x), "+f"(sums[half].y), "+f"(sums[half + 1].x), "+f"(sums[half + 1].y)
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[half]), "r"(b[half + 1]));
-  }
+// sums += a b, for half of a patch, which is all that one mma.sync does: 16 x 8 x 16. The left half
+// starts at quarter 0, and the right at quarter 2.
+__device__ inline void multiply_half(PatchSums& sums, const Operand& a, const Operand& b, int q) {
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+f"(sums[q].x), "+f"(sums[q].y), "+f"(sums[q + 1].x), "+f"(sums[q + 1].y)
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[q]), "r"(b[q + 1]));
 }
 
 // What a warp needs to advance one slice, 16 along k: a column of patches of A and a row of B's.
@@ -46,30 +44,46 @@ struct Fragments {
   Operand b[kPatchesAcross];
 };
 
+template <class Tile>
+__device__ uint32_t address_in(const Tile& tile, int row, int column) {
+  return shared_address(&tile) + 2 * tile.offset(row, column);
+}
+
+// Every layout repeats after eight rows, so a step of whole patches down a tile is a constant.
+template <class Tile>
+__device__ uint32_t bytes_down(const Tile& tile, int rows) {
+  return 2 * tile.offset(rows, 0);
+}
+
 template <class AnyStage>
 __device__ void load_fragments(Fragments& fragments, const AnyStage& stage, int slice) {
   const Corner warp = warp_corner();
   const int row = lane_in_warp() % kPatch;
   const int column = lane_in_warp() / kPatch * kChunk;
-  const bf16* a = stage.a.values + stage.a.offset(warp.row + row, slice + column);
-  const bf16* b = stage.b.values + stage.b.offset(slice, 0);
+  const uint32_t a = address_in(stage.a, warp.row + row, slice + column);
 #pragma unroll
   for (int i = 0; i < kPatchesDown; ++i) {
-    load_patch(fragments.a[i], a + stage.a.offset(i * kPatch, 0));
+    load_patch(fragments.a[i], a + bytes_down(stage.a, i * kPatch));
   }
 #pragma unroll
   for (int j = 0; j < kPatchesAcross; ++j) {
-    load_transposed_patch(fragments.b[j],
-                          b + stage.b.offset(row, warp.column + j * kPatch + column));
+    const uint32_t b = address_in(stage.b, row, warp.column + j * kPatch + column);
+    load_transposed_patch(fragments.b[j], b + bytes_down(stage.b, slice));
   }
 }
 
+// Down one column of halves and up the next, so that every mma.sync shares an operand with the one
+// before it, and has fewer registers to fetch.
 __device__ inline void multiply_fragments(Sums& sums, const Fragments& fragments) {
 #pragma unroll
-  for (int i = 0; i < kPatchesDown; ++i) {
+  for (int j = 0; j < kPatchesAcross; ++j) {
 #pragma unroll
-    for (int j = 0; j < kPatchesAcross; ++j) {
-      multiply_patches(sums[i][j], fragments.a[i], fragments.b[j]);
+    for (int i = 0; i < kPatchesDown; ++i) {
+      multiply_half(sums[i][j], fragments.a[i], fragments.b[j], 0);
+    }
+#pragma unroll
+    for (int i = kPatchesDown - 1; i >= 0; --i) {
+      multiply_half(sums[i][j], fragments.a[i], fragments.b[j], 2);
     }
   }
 }

@@ -1,6 +1,7 @@
 // How the work is cut up, and how a tile gets to shared memory. All the steps share this.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "helper.h"
@@ -74,8 +75,10 @@ __device__ void copy_tile(Tile& tile, const bf16* matrix, int rows, int columns,
   static_assert(kRowsAtOnce % 8 == 0, "step 3's layout repeats every eight rows");
   const int row = static_cast<int>(threadIdx.x / kChunksAcross);
   const int column = static_cast<int>(threadIdx.x % kChunksAcross * kChunk);
-  const bf16* from =
-      matrix + static_cast<size_t>(corner.row + row) * columns + corner.column + column;
+  // The corner is the same for all threads, and a thread's place in the tile the same at every
+  // stage. Kept apart, they cost the main loop fewer instructions.
+  const bf16* start = matrix + (static_cast<ptrdiff_t>(corner.row) * columns + corner.column);
+  const bf16* from = start + (row * columns + column);
   bf16* to = tile.values + Tile::offset(row, column);
   const int rows_left = corner.column + column < columns ? rows - corner.row - row : 0;
 #pragma unroll
