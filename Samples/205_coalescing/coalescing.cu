@@ -9,8 +9,8 @@
 
 constexpr unsigned kThreads = 256;
 
-unsigned blocks_for(size_t threads) {
-  return static_cast<unsigned>((threads + kThreads - 1) / kThreads);
+unsigned blocks_for(size_t threads, unsigned block = kThreads) {
+  return static_cast<unsigned>((threads + block - 1) / block);
 }
 
 // Neighbouring threads are kStride elements apart. The grid has kStride rows of blocks, and each
@@ -118,9 +118,9 @@ int main(int argc, char** argv) {
   const primer::Ceiling baseline = primer::report_baseline("device copy", copy_ms, 2 * bytes);
 
   std::vector<float> sum(n);
-  const auto run = [&](const char* label, auto kernel, dim3 grid) {
+  const auto run = [&](const char* label, auto kernel, dim3 grid, unsigned block = kThreads) {
     const auto launch = [&] {
-      kernel<<<grid, kThreads>>>(d_a, d_b, d_sum, n);
+      kernel<<<grid, block>>>(d_a, d_b, d_sum, n);
       CHECK(cudaGetLastError());
     };
     CHECK(cudaMemset(d_sum, 0xff, bytes));
@@ -137,6 +137,7 @@ int main(int argc, char** argv) {
   run("5 offset by one", add_offset, blocks_for(n));
   run("6 contiguous", add_contiguous, blocks_for(n));
   run("7 16-byte loads", add_wide, blocks_for((n + 3) / 4));
+  run("8 larger blocks", add_wide, blocks_for((n + 3) / 4, 1024), 1024);
 
   CHECK(cudaFree(d_a));
   CHECK(cudaFree(d_b));
