@@ -71,7 +71,7 @@ class OnThisMachine(unittest.TestCase):
         folder = support.scratch(self) / "作业 $(touch x), 1"
         folder.mkdir()
         (folder / "mine.h").write_text("#define ANSWER 42\n")
-        source = folder / 'José\'s "first" `try`.cu'
+        source = folder / 'José\'s \\ first `try`.cu'
         code = """// 你好
             #include "helper.h"
             #include "mine.h"
@@ -85,6 +85,17 @@ class OnThisMachine(unittest.TestCase):
         output = self.make_run(f"FILE={source}", "ARGS=hello", "EMULATE=1").stdout
         self.assertIn(f"answer 42\nhello from {source}\n", output)
         self.assertFalse((support.ROOT / "x").exists())
+
+    def test_machine_code_is_made_from_a_name_with_double_quotes(self):
+        source = support.scratch(self) / 'my "first".cu'
+        source.write_text("__global__ void idle() {}\nint main() { puts(__FILE__); }\n")
+        program = source.parent / "stage/program"
+        script = support.COMMON / "buildsystem/scripts/compile_file.sh"
+        nvcc = [support.fact("nvcc"), "-arch=sm_80", "-lineinfo", "-include", "cstdio"]
+        support.run(["bash", script, source, program, *nvcc], status=0)
+        shown = support.run([program], env=support.toolkit_environment(), status=0).stdout.strip()
+        self.assertRegex(shown, "my 'first'.cu$")
+        self.assertTrue(source.samefile(shown))
 
     def test_a_compile_error_names_the_users_file_and_line(self):
         source = support.scratch(self) / "broken one.cu"

@@ -8,10 +8,18 @@ source "${BASH_SOURCE%/*}/common.sh"
 file=$(realpath -s -- "$1") program=$2
 stage=${program%/*}
 copy=$stage/source.cu
-escaped=${file//\\/\\\\}
+shown=$file
 
 mkdir -p "$stage"
 ln -sfn "${file%/*}/" "$stage/beside"
+if [[ $file == *\"* && ${*:4} == *sm_* ]]; then
+  # ptxas, which makes machine code, cannot read a name with a double quote: it is given a link.
+  name=${file##*/}
+  shown=$stage/quoted/${name//\"/\'}
+  mkdir -p "${shown%/*}"
+  ln -sf "$file" "$shown"
+fi
+escaped=${shown//\\/\\\\}
 {
   printf '#line 1 "%s"\n' "${escaped//\"/\\\"}"
   LC_ALL=C sed '1s/^\xef\xbb\xbf//' "$file"
