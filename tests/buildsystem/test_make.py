@@ -1,6 +1,7 @@
 """The Makefile: the commands that it gives nvcc, and when it gives them again."""
 
 import re
+import shlex
 import unittest
 
 from checkout import Checkout, nvcc_lines, run_path, shared_library, write_script
@@ -109,6 +110,12 @@ class Flags(unittest.TestCase):
         embedded = self.checkout.root / "build/intermediate/101_host/its_kernel.ptx"
         self.assertIn("second", embedded.read_text())
 
+    def test_a_toolkit_in_the_systems_folders_does_not_reorder_them(self):
+        facts = self.checkout.root / self.checkout.make("facts").stdout.strip()
+        self.checkout.write("Common/emulator/ptx/any.cpp", "#include <cstdlib>\n")
+        (facts / "include").write_text("/usr/include")
+        self.checkout.make("build/intermediate/emulator/Common/emulator/ptx/all.o")
+
 
 class Needs(unittest.TestCase):
     def setUp(self):
@@ -144,6 +151,16 @@ class Needs(unittest.TestCase):
         self.checkout.run("build/bin/101_user", status=0)
         self.install_rare(self.checkout.outside / "rare")
         self.checkout.make(env={"CMAKE_PREFIX_PATH": self.checkout.outside / "rare"})
+        self.checkout.run("build/bin/101_user", status=42)
+
+    def test_a_run_path_to_an_awkward_folder_in_an_ascii_locale(self):
+        self.add_user_of_rare("rare")
+        prefix = self.checkout.outside / "rare"
+        self.install_rare(prefix)
+        libraries = (prefix / "lib64").rename(self.checkout.outside / "José's 库 (1)")
+        flags = shlex.join([f"-I{prefix}/include", f"-L{libraries}"])
+        env = {"LC_ALL": "C", "LIBRARY_PATH": libraries}  # nvcc garbles an apostrophe in -L
+        self.checkout.make(f"EXTRA_NVCCFLAGS={flags}", env=env)
         self.checkout.run("build/bin/101_user", status=42)
 
     def test_an_unknown_need_is_an_error(self):
@@ -199,6 +216,13 @@ class Refusals(unittest.TestCase):
             result = self.checkout.make(f"BUILD_DIR={folder}", status=2)
             self.assertIn("Make cannot build into", result.stderr)
         self.assertFalse((self.checkout.root / "made").exists())
+
+    def test_scripts_with_windows_line_ends_get_a_remedy_that_works(self):
+        for file in [self.checkout.root / "Makefile", *self.checkout.root.rglob("*.sh")]:
+            file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+        message = self.checkout.make("list", status=2).stderr
+        self.checkout.run("sh", "-c", re.search(r"Windows line ends.*`(.*)`", message)[1])
+        self.assertIn("101_plain", self.checkout.make("list").stdout)
 
     def test_a_target_that_is_only_a_number(self):
         self.assertIn("make 101_plain", self.checkout.make("101", status=2).stderr)

@@ -36,7 +36,14 @@ class Samples(unittest.TestCase):
         self.assertIn("<--out><图 片.pgm><$(shell><touch><a)><`touch><b`><;><*><$HOME>\n", output)
         self.assertEqual(list(self.checkout.root.glob("[ab]")), [])
 
+    def test_a_file_at_home_with_its_needs_just_after_a_byte_order_mark(self):
+        self.checkout.write("home/mine.cu", "\ufeff// Needs: threads\nint main() {}\n")
+        home = {"HOME": self.checkout.root / "home"}
+        output = self.checkout.make("run", "FILE=~/mine.cu", "VERBOSE=1", env=home).stdout
+        self.assertIn("-lpthread", output)
+
     def test_mistakes_are_named(self):
+        (self.checkout.root / "notepad.cu").write_text("int main() {}\n", encoding="utf-16")
         for words, message in [
             (["SAMPLE=999"], "no sample is called '999'"),
             (["SAMPLE=101", "ARGS=it's"], "never closed"),
@@ -44,6 +51,7 @@ class Samples(unittest.TestCase):
             (["SAMPLE=101", "EMULATE=yes"], "take 0 or 1, not 'yes'"),
             (["FILE=missing.cu"], "no such file"),
             (["FILE=Makefile"], "give a source file"),
+            (["FILE=notepad.cu"], "saved as UTF-16"),
         ]:
             with self.subTest(words):
                 self.assertIn(message, self.checkout.make("run", *words, status=2).stderr)

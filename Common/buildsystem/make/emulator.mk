@@ -30,8 +30,11 @@ ifeq ($(SANITIZE),1)
     -fno-omit-frame-pointer -g1
 endif
 
+# Debian's toolkit has its headers in /usr/include. Naming that folder hides libc's from libstdc++.
+TOOLKIT_HEADERS := $(if $(call equal,$(call fact,include),/usr/include),,-isystem $(CUDA_INCLUDE))
+
 # The emulator does a GPU's arithmetic to the bit, so the compiler may not fuse any of it.
-EMULATOR_FLAGS := -std=c++20 -Wall -Wextra -fPIC -pthread -ICommon/emulator -isystem $(CUDA_INCLUDE) \
+EMULATOR_FLAGS := -std=c++20 -Wall -Wextra -fPIC -pthread -ICommon/emulator $(TOOLKIT_HEADERS) \
   -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing $(SANITIZERS)
 
 # Only what runs for each instruction is worth the wait for -O2.

@@ -59,7 +59,9 @@ needs_of_file() {
   local need stated
   [[ -f $1 && -r $1 ]] || die "FILE is '$1', but there is no such file to read in $PWD"
   [[ ${1,,} =~ \.(cu|cpp|cc|cxx|c)$ ]] || die "FILE is '$1': give a source file, such as mine.cu"
-  read -ra stated < <(needs_lines - <"$1" | cut -d: -f2 | paste -sd' ')
+  [[ $(head -c 2 -- "$1" | od -An -tx1) != @(" ff fe"|" fe ff") ]] ||
+    die "$1 is saved as UTF-16, which nvcc cannot read. Save it as UTF-8."
+  read -ra stated < <(without_byte_order_mark "$1" | needs_lines - | cut -d: -f2 | paste -sd' ')
   for need in "${stated[@]}"; do
     is_need "${need%\?}" || die "$1 has the unknown need '$need'. Known: ${known_needs[*]}"
   done
@@ -76,5 +78,5 @@ case $1 in
   --make) for_each_program for_make ;;
   --list) for_each_program for_people ;;
   --check) read_sample "$2" && die "$fault" ;;
-  --needs-of) needs_of_file "$2" ;;
+  --needs-of) needs_of_file "$(with_home "$2")" ;;
 esac

@@ -11,6 +11,11 @@ die() {
   exit 1
 }
 
+# zsh and sh leave the ~ of `make FILE=~/mine.cu` as it is.
+with_home() { printf '%s\n' "${1/#\~\//"$HOME"/}"; }
+
+without_byte_order_mark() { LC_ALL=C sed '1s/^\xef\xbb\xbf//' -- "$1"; }
+
 # ---- The table of needs -------------------------------------------------------------------------
 
 # need_column[cublas.header], .libraries, .remedy, and one entry for each of the need's settings.
@@ -40,7 +45,8 @@ FETCHED_TOOLKIT=.toolkit/cuda
 
 # find_nvcc CUDA_PATH: prints nvcc's path, or nothing. An installed toolkit wins over a fetched one.
 find_nvcc() {
-  local cuda_path=${1/#\~\//$HOME/} root usual
+  local cuda_path root usual
+  cuda_path=$(with_home "$1")
   if [[ -n $cuda_path ]]; then
     # An activated conda environment points CUDA_PATH at targets/, two folders below its nvcc.
     for root in "${cuda_path%/targets/*}" "$cuda_path"; do
@@ -54,6 +60,14 @@ find_nvcc() {
   for root in "${usual[@]}" "$PWD/$FETCHED_TOOLKIT"; do
     if [[ -x $root/bin/nvcc ]]; then echo "$root/bin/nvcc" && return; fi
   done
+}
+
+# nvcc pastes its own path, unescaped, into shell commands, PATH and its rules for Make.
+require_usable_toolkit_path() {
+  [[ $1 != *[\$\`\"\\:\;#%=]* && $1 != *"  "* ]] ||
+    die "a toolkit cannot work from $1." \
+      "Its path has two spaces in a row, or one of \$ \` \" \\ : ; # % =" \
+      "Rename that folder, or name a toolkit that is elsewhere with CUDA_PATH."
 }
 
 usual_places() {

@@ -5,7 +5,7 @@
 # gets a copy under a plain name; #line keeps the real one in every message.
 source "${BASH_SOURCE%/*}/common.sh"
 
-file=$(realpath -s -- "$1") program=$2
+file=$(realpath -s -- "$(with_home "$1")") program=$2
 stage=${program%/*}
 copy=$stage/source.cu
 shown=$file
@@ -22,6 +22,6 @@ fi
 escaped=${shown//\\/\\\\}
 {
   printf '#line 1 "%s"\n' "${escaped//\"/\\\"}"
-  LC_ALL=C sed '1s/^\xef\xbb\xbf//' "$file"
+  without_byte_order_mark "$file"
 } >"$copy"
 exec "$3" "$copy" -o "$program" "-I$stage/beside" "${@:4}"

@@ -11,8 +11,14 @@ user_flags=("${@:5}")
 
 put() { printf '%s' "$2" >"$1"; }
 
-# Each argument as one word for the shell that Make starts.
-shell_words() { (($# == 0)) || printf '%q ' "$@"; }
+# Each argument as one word for the shell that Make starts, which cannot read all that %q writes.
+shell_words() {
+  local word
+  for word; do
+    [[ $word != *[!A-Za-z0-9_/.+=,-]* ]] || word="'${word//\'/\'\\\'\'}'"
+    printf '%s ' "$word"
+  done
+}
 
 # The compilers' paths and dates, and the flags that nvcc takes from its environment.
 compilers() {
@@ -48,8 +54,9 @@ folder_holding() {
 }
 
 # nvcc hands -Xlinker's value to a shell of its own, so a path with spaces needs quotes of its own.
+# It escapes an apostrophe, which must therefore stand outside them.
 run_path() {
-  local folder=$1
+  local folder=${1//\'/\"\'\"}
   [[ $folder != *[!A-Za-z0-9_/.+-]* ]] || folder="\"$folder\""
   printf '%s\n' -Xlinker "-rpath=$folder"
 }
@@ -124,8 +131,10 @@ probe_gpus() {
 
 probe_machine() {
   local version link
-  version=$("$nvcc" --version | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p')
-  [[ -n $version ]] || die "$nvcc --version names no release: is it NVIDIA's nvcc?"
+  require_usable_toolkit_path "$nvcc"
+  version=$("$nvcc" --version | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p') || true
+  [[ -n $version ]] || die "$nvcc --version names no release: it is damaged, or not NVIDIA's." \
+    "Name another toolkit with CUDA_PATH, or install it again. Delete a fetched one: rm -r .toolkit"
   ((${version%.*} * 100 + ${version#*.} >= 1201)) ||
     die "$nvcc is CUDA $version, and the samples need 12.1 or later." \
       "Name a newer toolkit with CUDA_PATH, or see docs/installing.md."
