@@ -27,6 +27,9 @@ if [[ $tool == make ]]; then
 else
   export BUILD_DIR=${BUILD_DIR:-build-cmake}
   cmake=$(bash Common/buildsystem/scripts/fetch.sh cmake "${FETCH_TOOLKIT-}")
+  if [[ -z ${CUDACXX-}$(find_nvcc "${CUDA_PATH-}") ]]; then
+    bash Common/buildsystem/scripts/fetch.sh toolkit "${FETCH_TOOLKIT-}"
+  fi
   configuration=Release
   [[ ${dbg-} != 1 ]] || configuration=Debug
   "$cmake" -S . -B "$BUILD_DIR" -G "Unix Makefiles" -DCMAKE_BUILD_TYPE="$configuration"

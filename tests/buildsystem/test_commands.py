@@ -7,6 +7,8 @@ from checkout import Checkout, write_script
 
 import support
 
+NO_WHEELS = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": None}
+
 
 class New(unittest.TestCase):
     def test_a_new_sample_builds_and_passes(self):
@@ -64,13 +66,26 @@ class WithNoToolkit(unittest.TestCase):
         result = self.checkout.make("FETCH_TOOLKIT=0", status=2)
         self.assertRegex(result.stderr, "(?s)no nvcc.*CUDA_PATH=.*module load.*conda install")
 
+    def test_only_a_plain_yes_or_nothing_allows_fetching(self):
+        result = self.checkout.make("FETCH_TOOLKIT=no", env=NO_WHEELS, status=2)
+        self.assertIn("FETCH_TOOLKIT takes 0 or 1, not 'no'", result.stderr)
+
+    def test_build_all_fetches_for_cmake_too(self):
+        result = self.checkout.run("./build_all.sh", "--cmake", env=NO_WHEELS, status=1)
+        self.assertIn("There is no nvcc here, so", result.stderr)
+
+    def test_nothing_is_fetched_to_where_nvcc_cannot_work(self):
+        self.checkout.root = self.checkout.root.rename(self.checkout.outside / "C# and CUDA")
+        result = self.checkout.make(env=NO_WHEELS, status=2)
+        self.assertRegex(result.stderr, "^error: a toolkit cannot work from .*C# and CUDA")
+
     def test_looking_around_fetches_nothing(self):
         for words, status in [(["help"], 0), (["list"], 0), (["clean"], 0), (["-n"], 2)]:
             self.checkout.make(*words, status=status)
         self.assertFalse((self.checkout.root / ".toolkit").exists())
 
     def test_a_failed_download_leaves_no_toolkit(self):
-        result = self.checkout.make(env={"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": None}, status=2)
+        result = self.checkout.make(env=NO_WHEELS, status=2)
         self.assertRegex(result.stderr, "(?s)MB to download.*licence.*download failed")
         self.assertEqual([path.name for path in self.checkout.root.glob(".toolkit/*")], ["lock"])
 
@@ -87,6 +102,17 @@ class WithNoToolkit(unittest.TestCase):
         output = self.checkout.make("doctor", status=2).stdout
         self.assertRegex(output, "(?s)PROBLEM +toolkit.*fetches one.*PROBLEM +driver.*reboot")
         self.assertFalse((self.checkout.root / ".toolkit").exists())
+
+    def test_the_doctor_knows_that_fetching_needs_pip(self):
+        self.assertRegex(self.checkout.make("doctor", status=2).stdout, "ok +pip")
+        output = self.checkout.make("doctor", "PYTHON=false", status=2).stdout
+        self.assertRegex(output, "(?s)PROBLEM +pip.*python3-pip")
+
+    def test_an_nvcc_that_dies_without_a_word_gets_a_remedy(self):
+        write_script(self.checkout.env["PATH"] / "nvcc", "exit 1")
+        remedy = "(?s)nvcc --version names no release.*CUDA_PATH"
+        self.assertRegex(self.checkout.make(status=2).stderr, remedy)
+        self.assertRegex(self.checkout.make("doctor", status=2).stdout, remedy)
 
 
 class Help(unittest.TestCase):

@@ -32,15 +32,28 @@ examine_compilers() {
   fi
 }
 
+# The fetch goes through pip, or through the one that a new virtual environment gets.
+examine_pip() {
+  local python=${PYTHON:-python3}
+  if "$python" -m pip --version &>/dev/null || "$python" -m ensurepip --version &>/dev/null; then
+    ok pip "$python can fetch a toolkit"
+  else
+    problem pip "there is no $python with pip, so nothing can be fetched" \
+      "Install python3-pip. Without root, use conda: see docs/installing.md."
+  fi
+}
+
 # Sets facts, or leaves it empty.
 examine_toolkit() {
   local nvcc errors
   facts=
   if ! nvcc=$(find_nvcc "$1" 2>&1); then
-    problem toolkit "${nvcc#error: }"
+    nvcc=${nvcc#error: }
+    problem toolkit "${nvcc%%$'\n'*}" "${nvcc#*$'\n'}"
   elif [[ -z $nvcc ]]; then
     problem toolkit "there is no nvcc on PATH or in the usual places" \
       "\`make run\` fetches one, without root; or set CUDA_PATH. See docs/installing.md."
+    examine_pip
   elif errors=$(bash "${BASH_SOURCE%/*}/configure.sh" "$scratch" "$1" 0 "${known_needs[*]}" \
     "${@:2}" 2>&1); then
     facts=${errors##*$'\n'}

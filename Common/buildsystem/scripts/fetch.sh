@@ -6,7 +6,7 @@
 # but pip's cache. A folder gets its real name only when it is complete.
 source "${BASH_SOURCE%/*}/common.sh"
 
-python=${PYTHON:-python3}
+python=${PYTHON:-python3} may_fetch=$2
 draft=.toolkit/incomplete
 
 # install_wheels PIP_ARGUMENT...
@@ -14,11 +14,15 @@ install_wheels() {
   command -v "$python" >/dev/null || die "fetching needs python3, and there is none."
   if ! "$python" -m pip --version &>/dev/null; then
     "$python" -m venv "$draft/venv" &>/dev/null ||
-      die "fetching needs pip, which this Python lacks. Install python3-pip or python3-venv."
+      die "fetching needs pip, which this Python lacks. Install python3-pip or python3-venv." \
+        "Without root, use conda: see docs/installing.md."
     python=$draft/venv/bin/python
   fi
-  PIP_ROOT_USER_ACTION=ignore PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 "$python" -m pip install \
-    --disable-pip-version-check --no-deps --only-binary :all: --target "$draft/wheels" "$@" ||
+  # pip unpacks in TMPDIR, which is often too small, and where an interrupted fetch would linger.
+  mkdir -p "$draft/tmp"
+  TMPDIR=$PWD/$draft/tmp PIP_ROOT_USER_ACTION=ignore PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 \
+    "$python" -m pip install --disable-pip-version-check --no-deps --only-binary :all: \
+    --target "$draft/wheels" "$@" ||
     die "the download failed. Run the same command to try again."
 }
 
@@ -38,6 +42,7 @@ make_driver_stub() {
 
 fetch_toolkit() {
   local root=$draft/wheels/nvidia/cu13 library
+  require_usable_toolkit_path "$PWD/$FETCHED_TOOLKIT"
   cat <<TEXT
 There is no nvcc here, so the CUDA 13.0 compiler, runtime and NVRTC will be fetched from NVIDIA's
 Python wheels into $PWD/$FETCHED_TOOLKIT: about 200 MB to download, 500 MB on disk.
@@ -67,13 +72,14 @@ fetch_once() (
   exec 9>.toolkit/lock
   flock 9
   [[ ! -d $1 ]] || return 0
+  [[ ${may_fetch:-1} == 1 ]] || die "FETCH_TOOLKIT takes 0 or 1, not '$may_fetch'"
   rm -rf "$draft"
   trap 'rm -rf "$draft"' EXIT
   "$2" >&2
 )
 
 if [[ $1 == toolkit ]]; then
-  [[ $2 != 0 ]] || die "there is no nvcc, and fetching is off. Any one of these will do:" \
+  [[ $may_fetch != 0 ]] || die "there is no nvcc, and fetching is off. Any one of these will do:" \
     "  - name an installed toolkit:  make CUDA_PATH=/path/to/cuda" \
     "  - on a cluster:               module load cuda" \
     "  - with conda:                 conda install -c conda-forge cuda-nvcc cuda-cudart-dev cuda-driver-dev" \
@@ -85,7 +91,7 @@ else
   if [[ -n $installed ]] && printf '%s\n' 3.25 "$installed" | sort -CV; then
     command -v cmake
   else
-    [[ $2 != 0 || -d .toolkit/cmake ]] ||
+    [[ $may_fetch != 0 || -d .toolkit/cmake ]] ||
       die "there is no CMake 3.25 or later, and fetching is off. Try: pip install cmake"
     fetch_once .toolkit/cmake fetch_cmake
     echo "$PWD/.toolkit/cmake/bin/cmake"
