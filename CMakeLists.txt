@@ -3,6 +3,13 @@
 #   cmake -S . -B build-cmake && cmake --build build-cmake -j && ctest --test-dir build-cmake
 
 cmake_minimum_required(VERSION 3.25...4.1)
+
+# nvcc garbles an -I that has ' or , in it. CMake reads [ as a wildcard, and would find no source.
+if("${CMAKE_CURRENT_SOURCE_DIR}${CMAKE_CURRENT_BINARY_DIR}" MATCHES "[[',;]")
+  message(FATAL_ERROR "CMake and nvcc cannot build with a ${CMAKE_MATCH_0} in the path of the "
+    "checkout or of the build folder. Rename that folder, or build with Make.")
+endif()
+
 file(STRINGS Common/buildsystem/version.txt version)
 project(CudaPrimer VERSION ${version} DESCRIPTION "CUDA C++ teaching samples" LANGUAGES CXX)
 

@@ -25,3 +25,10 @@ class SamePrograms(unittest.TestCase):
 
         commands = json.loads((checkout.root / "out/compile_commands.json").read_text())
         self.assertTrue(any(entry["file"].endswith("vector_add.cu") for entry in commands))
+
+
+class Refusals(unittest.TestCase):
+    def test_a_path_that_cmake_or_nvcc_would_misread(self):
+        for name, culprit in [("course [2]", "["), ("CS 101, autumn", ","), ("José's", "'")]:
+            result = Checkout(self, name=name).configure(status=1)
+            self.assertIn(f"cannot build with a {culprit} in the path", result.stderr)

@@ -5,6 +5,9 @@ set(CMAKE_CUDA_FLAGS_DEBUG "-g -G")
 set(common_flags $<$<NOT:$<CONFIG:Debug>>:-lineinfo>)
 if(NOT MSVC)
   string(APPEND CMAKE_CUDA_FLAGS_RELEASE " -Xcompiler=-g1")  # for the emulator to name host lines
+else()
+  # CUDA 13.2's CUB, Thrust and libcu++ refuse MSVC's traditional preprocessor.
+  list(APPEND common_flags -Xcompiler=/Zc:preprocessor)
 endif()
 if(NOT EXTRA_NVCCFLAGS MATCHES "(^| )--?std")
   list(APPEND common_flags -std=c++17)
