@@ -22,6 +22,6 @@ check grade:
 hint handout record-starters:
 	@$(CLASSROOM) $@
 
-ifneq ($(and $(filter test test-all bench,$(GOALS)),$(if $(wildcard tests),,no tests)),)
+ifneq ($(and $(filter test test-all bench lint,$(GOALS)),$(if $(wildcard tests),,no tests)),)
   $(error a handout comes without the tests. Try `make run SAMPLE=all` or `make check`)
 endif

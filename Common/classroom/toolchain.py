@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fcntl
+import os
 import re
 import shlex
 import shutil
@@ -104,6 +105,10 @@ class Toolchain:
             first = first if first > _LINES_OF_ERRORS // 2 else 0
             raise CompileError("\n".join(lines[first : first + _LINES_OF_ERRORS]))
 
+    def _run_nvcc_in_course(self, words: list[str], headers: Path, scratch: Path) -> None:
+        """With relative paths, as nvcc garbles one that has a comma, an apostrophe or a $."""
+        self._run_nvcc([*words, "-ICommon", f"-I{os.path.relpath(headers, ROOT)}"], scratch, ROOT)
+
     def _link(self, exercise: Exercise, words: list[str], scratch: Path) -> Path:
         # check.o is first, so that its copy of any inline function is the one that is kept.
         words = ["check.o", *words, "-o", "program", "--no-device-link", "-cudart=shared"]
@@ -120,9 +125,10 @@ class Toolchain:
         def embed(out: Path) -> None:
             for module in exercise.modules:
                 shutil.copyfile(module, out / module.name)
-                includes = [f"-I{ROOT / 'Common'}", f"-I{exercise.folder}"]
-                self._run_nvcc(["-ptx", module.name, *includes], out, out)
-                ptx = (out / f"{module.stem}.ptx").read_bytes() + b"\0"
+                made = out / f"{module.stem}.ptx"
+                words = ["-ptx", str(out / module.name), "-o", str(made)]
+                self._run_nvcc_in_course(words, exercise.folder, out)
+                ptx = made.read_bytes() + b"\0"
                 array = f"static const unsigned char {module.stem}_ptx[]"
                 text = f"#pragma once\n{array} = {{{','.join(map(str, ptx))}}};\n"
                 (out / f"{module.stem}.ptx.h").write_text(text)
@@ -131,9 +137,8 @@ class Toolchain:
 
     def _check(self, exercise: Exercise) -> Path:
         def compile_and_list(out: Path) -> None:
-            includes = [f"-I{ROOT / 'Common'}", f"-I{self._modules(exercise)}"]
-            source = str(exercise.folder / "check.cu")
-            self._run_nvcc(["-c", source, "-o", "check.o", *includes], out, out)
+            words = ["-c", f"{exercise.place}/check.cu", "-o", str(out / "check.o")]
+            self._run_nvcc_in_course(words, self._modules(exercise), out)
             # The cases are listed by a program with no answer in it, which no answer can shorten.
             alone = ["-Xcompiler=-no-pie", "-Xlinker=--unresolved-symbols=ignore-in-object-files"]
             program = self._link(exercise, alone, out)

@@ -15,7 +15,7 @@ import support
 class FreshHandout(unittest.TestCase):
     def setUp(self):
         self.top = support.scratch(self)
-        self.course = self.top / "my course 课程"
+        self.course = self.top / "José's course, 课程"
         school.make("handout", f"OUT={self.course}")
 
     def make(self, *words, status=0):
