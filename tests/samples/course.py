@@ -9,6 +9,8 @@ cases/NNN_name.json says what cannot be discovered. Every key is optional:
     may_skip   true if the emulator cannot run all of it
     planted    bugs that must end in FAIL, each with: file, find (text that is in the file once),
                replace, and optionally args
+    cited      for each file:line in the lesson's messages, text that is in the sources once and
+               ends on that line
 """
 
 import dataclasses
@@ -32,6 +34,12 @@ class Sample:
     @property
     def lesson(self):
         return self.folder / "README.md"
+
+    @property
+    def prerequisites(self):
+        lesson = self.lesson.read_text("utf-8")
+        before = " ".join(re.findall(r"^Before this:.*(?:\n.+)*", lesson, re.MULTILINE))
+        return re.findall(r"\]\(\.\./(\w+)/", before)
 
     @property
     def cases(self):

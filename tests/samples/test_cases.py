@@ -18,6 +18,7 @@ COURSE = """
 701_cublas 702_thrust_cub 703_cudnn 704_profiling 705_debugging 706_raii 707_openacc_opencl
 """
 MAY_SKIP = {"505_ptx_compiler", "604_hopper_matmul", "701_cublas", "703_cudnn"}
+COMPUTE_NOTHING = {"101_hello_world", "102_device_query"}
 
 
 class Course(unittest.TestCase):
@@ -45,7 +46,7 @@ class CasesFile(unittest.TestCase):
     def assert_keys_are_known(self, cases):
         """A misspelt key would turn a check off in silence."""
         self.assertLessEqual(
-            set(cases), {"sizes", "runs", "status", "findings", "may_skip", "planted"}
+            set(cases), {"sizes", "runs", "status", "findings", "may_skip", "planted", "cited"}
         )
         for run in cases.get("runs", []):
             self.assertLessEqual(set(run), {"args", "cuemu", "status", "findings", "output"})
@@ -54,7 +55,10 @@ class CasesFile(unittest.TestCase):
 
     def assert_sizes_are_tried(self, sample):
         """A count that is no side of the data, such as a number of rounds, may have a run instead."""
-        declared = {f"--{name}" for name in re.findall(r'\.size\(\s*"([\w-]+)"', sample.code)}
+        # The matrix products declare theirs through a lambda, side().
+        names = re.findall(r'\b(?:size|side)\(\s*"([\w-]+)"', sample.code)
+        self.assertEqual(bool(names), "options.size(" in sample.code, "cannot find their names")
+        declared = {f"--{name}" for name in names}
         sizes = set(sample.cases.get("sizes", []))
         arguments = [word for run in sample.cases.get("runs", []) for word in run.get("args", [])]
         untried = declared - sizes - {word.partition("=")[0] for word in arguments}
@@ -63,8 +67,6 @@ class CasesFile(unittest.TestCase):
 
     def assert_bugs_are_planted(self, sample):
         planted = sample.cases.get("planted", [])
-        compares = re.search(r"primer::(all_equal|all_close|compare)\(", sample.code)
-        judges_a_kernel = "__global__" in sample.code and "primer::expect(" in sample.code
-        self.assertTrue(planted or not (compares or judges_a_kernel), 'its result has no "planted"')
+        self.assertTrue(planted or sample.name in COMPUTE_NOTHING, 'its result has no "planted"')
         for bug in planted:
             self.assertEqual(sample.sources[bug["file"]].count(bug["find"]), 1, bug)

@@ -1,4 +1,6 @@
-"""The lessons stay true: they are linked up, their quotes are in the source, their figures open."""
+"""The lessons stay true: they are linked up, their quotes and line numbers are the source's, and
+their figures open.
+"""
 
 import re
 import unittest
@@ -50,6 +52,35 @@ def misquotes(lesson, code):
     return [piece for piece in pieces if squeezed(piece) not in squeezed(code)]
 
 
+def removed_lines(lesson):
+    """The lines that the ```diff blocks tell the reader to take out."""
+    diffs = [block for language, block in FENCE.findall(lesson) if language == "diff"]
+    return [line for diff in diffs for line in re.findall(r"(?m)^ *-(.*)", diff)]
+
+
+def places_cited(lesson):
+    return set(re.findall(r"\w+\.(?:cuh?|cpp|h):\d+", lesson))
+
+
+def places_of(text, sources):
+    """The file:line on which each occurrence of the text ends."""
+    return [
+        f"{name}:{len(source[: found.end()].splitlines())}"
+        for name, source in sources.items()
+        for found in re.finditer(re.escape(text), source)
+    ]
+
+
+def misnumbered(lesson, sources):
+    """The statements that a tool's output shows beside a line number which is not theirs."""
+    listed = re.findall(r"(?m)^ *(\d+)(?: \|| {4}) *(\S.*;)$", lesson)
+    return [
+        (number, code)
+        for number, code in listed
+        if not any(place.endswith(f":{number}") for place in places_of(code, sources))
+    ]
+
+
 @each_sample()
 class Lesson(unittest.TestCase):
     def check_links(self, sample):
@@ -61,6 +92,26 @@ class Lesson(unittest.TestCase):
         self.assertIn("```cuda", lesson, "a lesson quotes the lines that matter")
         helper = (support.COMMON / "helper.h").read_text("utf-8")
         self.assertEqual(misquotes(lesson, sample.code + helper), [])
+        for line in removed_lines(lesson):
+            self.assertIn(squeezed(line), squeezed(sample.code), "a diff removes what is not there")
+
+    def check_line_numbers(self, sample):
+        lesson = sample.lesson.read_text("utf-8")
+        meant = {text: places_of(text, sample.sources) for text in sample.cases.get("cited", [])}
+        for text, places in meant.items():
+            self.assertEqual(len(places), 1, f"{text!r} must be in the sources once: {places}")
+        self.assertEqual(
+            places_cited(lesson),
+            {places[0] for places in meant.values()},
+            f'the lesson must cite the lines of "cited" in its cases file, which are now {meant}',
+        )
+        self.assertEqual(misnumbered(lesson, sample.sources), [])
+
+    def check_parts(self, sample):
+        lesson = sample.lesson.read_text("utf-8")
+        self.assertIn(f"make run SAMPLE={sample.name[:3]}", lesson)
+        self.assertLessEqual({"predict-then-try", "what-goes-wrong"}, anchors(sample.lesson))
+        self.assertIn("<details><summary>Answer</summary>", lesson)
 
     def check_figures(self, sample):
         for figure in sample.folder.glob("*.svg"):
@@ -72,8 +123,7 @@ class Lesson(unittest.TestCase):
     def check_place_in_the_course(self, sample):
         text = prose(sample.lesson)
         self.assertRegex(text, rf"\A# {sample.name[:3]}: \S")
-        before = " ".join(re.findall(r"^Before this:.*(?:\n.+)*", text, re.MULTILINE))
-        prerequisites = re.findall(r"\]\(\.\./(\w+)/", before)
+        prerequisites = sample.prerequisites
         self.assertTrue(prerequisites or sample == SAMPLES[0], "no 'Before this:' line")
         self.assertEqual(
             [name for name in prerequisites if name >= sample.name], [], "they come later"
@@ -95,6 +145,18 @@ class TheseChecksCanFail(unittest.TestCase):
         lesson = "```cuda\n  a = 1;\n  // ...\n  c = 3;\n```\n"
         self.assertEqual(misquotes(lesson, "a = 1;\nb = 2;\nc = 3;"), [])
         self.assertEqual(misquotes(lesson, "a = 1;\nb = 2;\nc = 4;"), ["\n  c = 3;\n"])
+
+    def test_a_line_added_above_moves_a_place(self):
+        lesson = "sum.cu:2: error: race\n    2 |   b += a;\n"
+        before, after = {"sum.cu": "a = 1;\nb += a;\n"}, {"sum.cu": "\na = 1;\nb += a;\n"}
+        self.assertEqual(places_cited(lesson), {"sum.cu:2"})
+        self.assertEqual(places_of("1;\nb +=", before), ["sum.cu:2"])
+        self.assertEqual(places_of("1;\nb +=", after), ["sum.cu:3"])
+        self.assertEqual(misnumbered(lesson, before), [])
+        self.assertEqual(misnumbered(lesson, after), [("2", "b += a;")])
+
+    def test_a_diff_removes_only_its_minus_lines(self):
+        self.assertEqual(removed_lines("- a list\n```diff\n-a = 1;\n+a = -1;\n```\n"), ["a = 1;"])
 
     def test_a_missing_file_or_heading_is_a_broken_link(self):
         page = support.scratch(self) / "page.md"

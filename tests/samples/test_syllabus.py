@@ -26,6 +26,16 @@ class Syllabus(unittest.TestCase):
         covered = set(re.findall(r"\]\((\w+)/README\.md\)", term))
         self.assertEqual({sample.name for sample in SAMPLES if sample.name < "800"}, covered)
 
+    def test_no_path_passes_over_a_prerequisite(self):
+        text = (support.SAMPLES / "README.md").read_text("utf-8")
+        paths = text.partition("## Paths")[2].partition("\n## ")[0].split("\n### ")[1:]
+        self.assertEqual(len(paths), 3)
+        prerequisites = {sample.name: sample.prerequisites for sample in SAMPLES}
+        for path in paths:
+            names = re.findall(r"\]\((\w+)/README\.md\)", path)
+            for place, name in enumerate(names):
+                self.assertLessEqual(set(prerequisites[name]), set(names[:place]), name)
+
 
 class Generator(unittest.TestCase):
     def setUp(self):
