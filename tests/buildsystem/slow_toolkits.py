@@ -70,7 +70,8 @@ class HpcSdk(unittest.TestCase):
 
 
 class Conda(unittest.TestCase):
-    """OTHER_TOOLKITS lists conda prefixes, with colons between them."""
+    """OTHER_TOOLKITS lists conda prefixes, with colons between them. OTHER_CXX, if set, builds the
+    emulator there: a second compiler shows what works with the first only by luck."""
 
     def test_every_sample_passes_with_make_and_an_activated_cmake_build_does_too(self):
         prefixes = [Path(path) for path in os.environ.get("OTHER_TOOLKITS", "").split(":") if path]
@@ -81,6 +82,7 @@ class Conda(unittest.TestCase):
             with self.subTest(str(prefix)):
                 checkout = Checkout(self, samples=samples, emulator=True)
                 checkout.env.update(CUDA_PATH=prefix, CMAKE_PREFIX_PATH=None)
+                checkout.env["CXX"] = os.environ.get("OTHER_CXX", os.environ.get("CXX"))
                 output = checkout.make("run", "SAMPLE=all", "EMULATE=1").stdout
                 self.assertRegex(output, r"\n4\d passed, 0 failed")
 
