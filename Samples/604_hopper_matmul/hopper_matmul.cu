@@ -20,6 +20,8 @@
 #include "step5_async_store.cuh"
 #include "step6_clusters.cuh"
 #include "step7_overlapped_store.cuh"
+#include "step8_there_and_back.cuh"
+#include "step9_early_launch.cuh"
 #include "timing.cuh"
 
 std::vector<bf16> random_matrix(size_t rows, size_t columns, uint64_t seed) {
@@ -129,7 +131,9 @@ int main(int argc, char** argv) {
       {"4 persistent blocks", launch_persistent},
       {"5 asynchronous store", launch_async_store},
       {"6 clusters", launch_clusters},
-      {"7 overlapped store", launch_overlapped},
+      {"7 overlapped store", launch_overlapped<ClusterProducer>},
+      {"8 there and back", launch_overlapped<ThereAndBackProducer>},
+      {"9 early launch", launch_early},
   };
   verify_and_time(steps, problem, reference_product(problem, a, b));
 

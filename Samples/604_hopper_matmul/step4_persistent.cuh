@@ -19,11 +19,14 @@ class Schedule {
   __host__ __device__ unsigned tiles() const { return down_ * across_; }
 
   __device__ Corner corner(unsigned tile) const {
-    const unsigned top = tile / (band_height_ * across_) * band_height_;
+    const unsigned band = tile / (band_height_ * across_);
     const unsigned in_band = tile % (band_height_ * across_);
+    const unsigned top = band * band_height_;
     const unsigned height = min(band_height_, down_ - top);  // the last band may be lower
+    // Odd bands run from right to left, and so start on the columns that the last one ended on.
+    const unsigned column = band % 2 == 0 ? in_band / height : across_ - 1 - in_band / height;
     return {static_cast<int>((top + in_band % height) * tile_rows_),
-            static_cast<int>(in_band / height * kTileColumns)};
+            static_cast<int>(column * kTileColumns)};
   }
 
  private:

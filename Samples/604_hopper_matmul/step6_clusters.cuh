@@ -25,21 +25,31 @@ __device__ inline Corner own_part(Corner tall) {
   return {tall.row + rank_in_cluster() * kTileRows, tall.column};
 }
 
-__device__ inline void produce_shared_tile(Ring& ring, unsigned& turn, const Maps& maps,
-                                           Corner tile, int k) {
-  for (int depth = 0; depth < k; depth += kTileDepth, ++turn) {
-    Stage& stage = ring.stages[turn % kStages];
-    Barrier& full = ring.full[turn % kStages];
-    // This thread writes to both blocks, so the readers in both must have left.
-    ring.empty[turn % kStages].wait(turn / kStages - 1);
-    full.arrive_and_expect(sizeof(Stage));  // whoever sends them
-    start_load(stage.a, maps.a, tile.row, depth, full);
-    for (int box = rank_in_cluster(); box < kBoxesAcross; box += kClusterBlocks) {
-      start_multicast<kClusterBlocks>(stage.b[box], maps.b, depth, tile.column + box * kBoxColumns,
-                                      full);
-    }
+__device__ inline void produce_shared_stage(Ring& ring, unsigned turn, const Maps& maps,
+                                            Corner tile, int depth) {
+  Stage& stage = ring.stages[turn % kStages];
+  Barrier& full = ring.full[turn % kStages];
+  // This thread writes to both blocks, so the readers in both must have left.
+  ring.empty[turn % kStages].wait(turn / kStages - 1);
+  full.arrive_and_expect(sizeof(Stage));  // whoever sends them
+  start_load(stage.a, maps.a, tile.row, depth, full);
+  for (int box = rank_in_cluster(); box < kBoxesAcross; box += kClusterBlocks) {
+    start_multicast<kClusterBlocks>(stage.b[box], maps.b, depth, tile.column + box * kBoxColumns,
+                                    full);
   }
 }
+
+struct ClusterProducer {
+  __device__ static void run(Ring& ring, const Maps& maps, const Schedule& schedule, int k) {
+    unsigned turn = 0;
+    for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
+      const Corner corner = own_part(schedule.corner(tile));
+      for (int depth = 0; depth < k; depth += kTileDepth) {
+        produce_shared_stage(ring, turn++, maps, corner, depth);
+      }
+    }
+  }
+};
 
 __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kBlockThreads)
     matmul_clusters(const __grid_constant__ Maps maps, Schedule schedule, int k) {
@@ -47,12 +57,10 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kBlockT
   if (threadIdx.x == 0) shared.ring.init(kClusterBlocks * kConsumerWarps);
   meet_cluster();
 
-  unsigned turn = 0;
   if (threadIdx.x == kProducerThread) {
-    for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
-      produce_shared_tile(shared.ring, turn, maps, own_part(schedule.corner(tile)), k);
-    }
+    ClusterProducer::run(shared.ring, maps, schedule, k);
   } else if (threadIdx.x < kConsumerThreads) {
+    unsigned turn = 0;
     for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
       const Corner corner = own_part(schedule.corner(tile));
       Sums sums = {};

@@ -42,6 +42,8 @@ __device__ __forceinline__ void consume_and_send(Workspace& shared, const Maps& 
   wait_for_stores<0>();
 }
 
+// The later steps change only the producer.
+template <class Producer>
 __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kThreeWarpgroups, 1)
     matmul_overlapped(const __grid_constant__ Maps maps, Schedule schedule, int k) {
   auto& shared = shared_memory<Workspace>();
@@ -53,20 +55,17 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kThreeW
     consume_and_send(shared, maps, schedule, k);
   } else {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kProducerRegisters));
-    if (threadIdx.x == kProducerThread) {
-      unsigned turn = 0;
-      for (unsigned tile = cluster_index(); tile < schedule.tiles(); tile += cluster_count()) {
-        produce_shared_tile(shared.ring, turn, maps, own_part(schedule.corner(tile)), k);
-      }
-    }
+    if (threadIdx.x == kProducerThread) Producer::run(shared.ring, maps, schedule, k);
   }
   meet_cluster();
 }
 
-inline void launch_overlapped(const Problem& p) {
+template <class Producer>
+void launch_overlapped(const Problem& p) {
+  const auto kernel = matmul_overlapped<Producer>;
   const Schedule schedule(p, kClusterBlocks * kTileRows);
   const unsigned blocks = cluster_grid(schedule);
-  allow_shared_memory(matmul_overlapped, sizeof(Workspace));
-  matmul_overlapped<<<blocks, kThreeWarpgroups, sizeof(Workspace)>>>(map_problem(p), schedule, p.k);
+  allow_shared_memory(kernel, sizeof(Workspace));
+  kernel<<<blocks, kThreeWarpgroups, sizeof(Workspace)>>>(map_problem(p), schedule, p.k);
   CHECK(cudaGetLastError());
 }

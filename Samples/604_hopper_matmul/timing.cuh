@@ -10,6 +10,8 @@
 #include "helper.h"
 #include "problem.cuh"
 
+inline void CUDART_CB rest(void*) { std::this_thread::sleep_for(std::chrono::milliseconds(3)); }
+
 // The median milliseconds of each method; NaN on the emulator, where nothing is timed.
 inline std::vector<double> time_in_turns(const std::vector<Method>& methods, const Problem& p) {
   std::vector<double> medians(methods.size(), NAN);
@@ -24,9 +26,9 @@ inline std::vector<double> time_in_turns(const std::vector<Method>& methods, con
   std::vector<std::vector<float>> times(methods.size(), std::vector<float>(kRounds));
   for (int round = 0; round < kRounds; ++round) {
     for (size_t i = 0; i < methods.size(); ++i) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(3));
-      // The warm-up also keeps the GPU busy while the host prepares the launches that count.
-      methods[i].launch(p);
+      // The stream rests, not the host, which queues the launches meanwhile and delays none.
+      CHECK(cudaLaunchHostFunc(nullptr, rest, nullptr));
+      methods[i].launch(p);  // a warm-up
       CHECK(cudaEventRecord(start));
       for (int launch = 0; launch < kLaunches; ++launch) methods[i].launch(p);
       CHECK(cudaEventRecord(stop));
