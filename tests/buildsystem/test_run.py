@@ -79,7 +79,7 @@ class OnThisMachine(unittest.TestCase):
         folder = support.scratch(self) / "作业 $(touch x), 1"
         folder.mkdir()
         (folder / "mine.h").write_text("#define ANSWER 42\n")
-        source = folder / 'José\'s \\ first `try`.cu'
+        source = folder / "José's \\ first `try`.cu"
         code = """// 你好
             #include "helper.h"
             #include "mine.h"
