@@ -9,8 +9,8 @@
 #include "problem.cuh"
 
 __global__ void reference_matmul(Problem p, double* c) {
-  const int64_t row = blockIdx.y * blockDim.y + threadIdx.y;
-  const int64_t column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int64_t row = int64_t{blockIdx.y} * blockDim.y + threadIdx.y;
+  const int64_t column = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (row >= p.m || column >= p.n) return;
   double sum = 0;
   for (int64_t i = 0; i < p.k; ++i) {
