@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from pathlib import Path
 
 import made_up_class
 import school
@@ -38,7 +39,10 @@ class Handout(unittest.TestCase):
                     self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
 
     def test_progress_starts_at_nothing(self):
-        printed = school.make("check", cwd=self.out, env={"BUILD_DIR": support.BUILD_DIR}).stdout
+        build = support.scratch(self) / "build"  # the checkout's own path may have a space
+        build.symlink_to(support.BUILD_DIR)
+        env = {"BUILD_DIR": build, "CUDA_PATH": Path(support.fact("nvcc")).parents[1]}
+        printed = school.make("check", cwd=self.out, env=env).stdout
         self.assertIn("0 of 2 exercises done", printed)
         self.assertIn("make check EXERCISE=104", printed)
 
