@@ -1,6 +1,7 @@
 """Other toolkits than the installed one: fetched, conda's, and one laid out like the HPC SDK."""
 
 import os
+import shlex
 import shutil
 import unittest
 from pathlib import Path
@@ -33,6 +34,17 @@ class Fetched(unittest.TestCase):
             self.assertEqual(run_path(program)[0].resolve(), checkout.root / ".toolkit/cuda/lib")
             if support.fact("version").startswith("13."):  # cuemu serves its own major version
                 support.emulate(program, status=0)
+
+    def test_a_python_with_no_pip(self):
+        if os.environ.get("FETCH_TOOLKIT") == "0" or not shutil.which("apt-get"):
+            self.skipTest("needs to fetch, with apt-get")
+        checkout = Checkout(self)
+        checkout.hide_programs("cmake")
+        bare = f'[ "$2" != venv ] && exec {shlex.quote(checkout.env["PYTHON"])} -S "$@"'
+        checkout.env["PYTHON"] = write_script(checkout.outside / "python", bare)
+        fetched = checkout.run("bash", "Common/buildsystem/scripts/fetch.sh", "cmake", "")
+        self.assertIn("This Python has no pip", fetched.stderr)
+        self.assertIn("version 4.1", checkout.run(fetched.stdout.strip(), "--version").stdout)
 
 
 class HpcSdk(unittest.TestCase):

@@ -32,11 +32,13 @@ examine_compilers() {
   fi
 }
 
-# The fetch goes through pip, or through the one that a new virtual environment gets.
+# The fetch goes through pip, a new virtual environment's, or one borrowed from apt.
 examine_pip() {
   local python=${PYTHON:-python3}
   if "$python" -m pip --version &>/dev/null || "$python" -m ensurepip --version &>/dev/null; then
     ok pip "$python can fetch a toolkit"
+  elif "$python" --version &>/dev/null && command -v apt-get >/dev/null; then
+    ok pip "$python has none, so a fetch will borrow the system's package of it"
   else
     problem pip "there is no $python with pip, so nothing can be fetched" \
       "Install python3-pip. Without root, use conda: see docs/installing.md."

@@ -9,14 +9,29 @@ source "${BASH_SOURCE%/*}/common.sh"
 python=${PYTHON:-python3} may_fetch=$2
 draft=.toolkit/incomplete
 
+# Debian and Ubuntu leave pip out of Python, but any user may download their package of it.
+borrow_pip_from_apt() {
+  local folder=$PWD/$draft/apt
+  local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
+  command -v apt-get >/dev/null || return
+  echo "This Python has no pip, so the system's package of it is downloaded too, and not installed."
+  mkdir -p "$folder"/{lists/partial,cache}
+  "${apt[@]}" update
+  (cd "$folder" && "${apt[@]}" download python3-pip-whl && dpkg-deb -x ./*.deb .) || return
+  mv "$folder"/usr/share/python-wheels/pip-*.whl "$draft/pip.whl"
+  export PYTHONPATH=$draft/pip.whl
+}
+
 # install_wheels PIP_ARGUMENT...
 install_wheels() {
   command -v "$python" >/dev/null || die "fetching needs python3, and there is none."
   if ! "$python" -m pip --version &>/dev/null; then
-    "$python" -m venv "$draft/venv" &>/dev/null ||
-      die "fetching needs pip, which this Python lacks. Install python3-pip or python3-venv." \
+    if "$python" -m venv "$draft/venv" &>/dev/null; then
+      python=$draft/venv/bin/python
+    else
+      borrow_pip_from_apt || die "fetching needs pip, which this Python lacks. Install python3-pip." \
         "Without root, use conda: see docs/installing.md."
-    python=$draft/venv/bin/python
+    fi
   fi
   # pip unpacks in TMPDIR, which is often too small, and where an interrupted fetch would linger.
   mkdir -p "$draft/tmp"
