@@ -9,6 +9,7 @@
 #include <climits>
 #include <cub/device/device_select.cuh>
 #include <exception>
+#include <iterator>
 #include <vector>
 
 #include "helper.h"

@@ -20,7 +20,8 @@ LD_PRELOAD={libraries} exec {cuemu} "$@"
 
 class Sanitized(unittest.TestCase):
     def test_the_emulators_tests_pass(self):
-        build = ["make", "-s", f"BUILD_DIR={BUILD_DIR}", "SANITIZE=1", "cuemu", "unit-tests"]
+        folder = os.path.relpath(BUILD_DIR, support.ROOT)  # the checkout's own path may have spaces
+        build = ["make", "-s", f"BUILD_DIR={folder}", "SANITIZE=1", "cuemu", "unit-tests"]
         support.run(build, timeout=3600, status=0)
 
         compiler = shlex.split(os.environ.get("CXX", "g++"))
