@@ -71,6 +71,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
                                        cudaStream_t* stream) {
   if (configurations.empty()) return host_thread().last_error = cudaErrorMissingConfiguration;
   const Configuration top = configurations.pop();
+  host_thread().drops_status = true;
   *grid = top.grid;
   *block = top.block;
   *shared_bytes = top.shared_bytes;

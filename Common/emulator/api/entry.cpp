@@ -21,16 +21,18 @@ cudaError_t in_drivers_terms(cudaError_t code) {
 
 void report(const Error& error, cudaError_t code) {
   if (code == cudaErrorNotReady || dynamic_cast<const ReportedError*>(&error)) return;
+  const HostThread& thread = host_thread();
   Failure failure;
   failure.call = current_call();
-  failure.driver_api = host_thread().driver_api;
+  failure.may_be_handled = thread.driver_api;
   failure.reason = error.what();
-  for (const auto& [name, number] : failure.driver_api ? kDriverErrors : kRuntimeErrors) {
+  for (const auto& [name, number] : thread.driver_api ? kDriverErrors : kRuntimeErrors) {
     if (number == code) failure.error = name;
   }
   if (const auto* launch = dynamic_cast<const LaunchError*>(&error)) {
     failure.kind = Failure::Kind::Launch;
     failure.kernel = launch->kernel;
+    failure.may_be_handled |= !thread.drops_status;
   } else if (const auto* pointer = dynamic_cast<const PointerError*>(&error)) {
     failure.kind =
         dynamic_cast<const FreeError*>(&error) ? Failure::Kind::Free : Failure::Kind::Copy;

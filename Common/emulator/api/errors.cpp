@@ -126,7 +126,12 @@ cudaError_t cudaGetLastError() {
 }
 
 const char* cudaGetErrorName(cudaError_t error) {
-  return find_in(kRuntimeErrors, error, kUnrecognized);
+  const char* const name = find_in(kRuntimeErrors, error, kUnrecognized);
+  if (error != cudaSuccess && error == host_thread().last_error && unusable() == cudaSuccess) {
+    const std::lock_guard guard(lock());
+    observer().on_error_named(name);
+  }
+  return name;
 }
 
 const char* cudaGetErrorString(cudaError_t error) {

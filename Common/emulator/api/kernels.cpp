@@ -4,6 +4,7 @@
 #include "api/entry.h"
 #include "device/attributes.h"
 #include "device/context.h"
+#include "device/host_thread.h"
 #include "device/launch.h"
 #include "device/lock.h"
 #include "device/process.h"
@@ -65,9 +66,11 @@ extern "C" {
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
-  return runtime([&] {
+  const cudaError_t status = runtime([&] {
     launch({function, shape_of(grid), shape_of(block), shared_bytes, arguments}, stream);
   });
+  host_thread().drops_status = false;
+  return status;
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,

@@ -4,6 +4,7 @@
 
 #include "checks/advice.h"
 #include "checks/code/control_flow.h"
+#include "checks/code/source_text.h"
 #include "checks/code/value_flow.h"
 #include "checks/naming.h"
 #include "report/wording.h"
@@ -46,7 +47,8 @@ void BarrierWatcher::on_barrier_release(uint64_t block, unsigned barrier,
   const std::optional<exec::Site> site = std::exchange(first_arrivals_[block], std::nullopt);
   unsigned present = 0;
   for (const Mask lanes : arrived) present += std::popcount(lanes);
-  if (!site || present == launch_.block.count() || !was_gone_around(site->code)) return;
+  if (!site || present == launch_.block.count() || !is_first_miss(site->code)) return;
+  if (can_return_before(*launch_.kernel, site->code) && source_may_return_before(site->code)) return;
   report(finding_at(launch_, *site, Kind::Barrier,
                     cat("only ", present, " of the block's ", launch_.block.count(),
                         " threads reach this barrier; the others go around it"),
@@ -56,7 +58,8 @@ void BarrierWatcher::on_barrier_release(uint64_t block, unsigned barrier,
 void BarrierWatcher::on_warp_sync(const exec::WarpSync& sync) {
   const exec::Site& site = sync.site;
   const Mask absent = sync.named & ~site.lanes & lanes_in(launch_.block, site.warp);
-  if (absent != 0 && was_gone_around(site.code)) {
+  // A mask may name lanes that have finished, with or without a return.
+  if (absent != 0 && is_first_miss(site.code) && !can_return_before(*launch_.kernel, site.code)) {
     report(finding_at(launch_, site, Kind::Barrier,
                       cat("the mask is ", report::hex(sync.named), ", but only lanes ",
                           report::hex(site.lanes), " make the call; the others go around it"),
@@ -69,9 +72,8 @@ void BarrierWatcher::on_warp_sync(const exec::WarpSync& sync) {
   }
 }
 
-bool BarrierWatcher::was_gone_around(exec::CodePoint code) {
-  return missed_.insert(code).second && !is_wholly_library(*launch_.kernel, code) &&
-         !can_return_before(*launch_.kernel, code);
+bool BarrierWatcher::is_first_miss(exec::CodePoint code) {
+  return missed_.insert(code).second && !is_wholly_library(*launch_.kernel, code);
 }
 
 bool BarrierWatcher::reads_garbage(const exec::WarpSync& sync) {

@@ -22,7 +22,7 @@ class BarrierWatcher final : public exec::Observer {
                           std::span<const exec::Mask> arrived) override;
 
  private:
-  bool was_gone_around(exec::CodePoint code);
+  bool is_first_miss(exec::CodePoint code);
   bool reads_garbage(const exec::WarpSync& sync);
   void report(report::Finding finding);
 

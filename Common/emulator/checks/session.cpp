@@ -116,6 +116,7 @@ class Session final : public device::Observer {
 
   void on_failure(const device::Failure& failure) override { failed_calls_.on_failure(failure); }
   void on_error_collected() override { failed_calls_.on_error_collected(); }
+  void on_error_named(std::string_view error) override { failed_calls_.on_error_named(error); }
 
   int on_exit(int status) override {
     std::fflush(stdout);

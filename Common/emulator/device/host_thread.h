@@ -42,6 +42,7 @@ struct HostThread {
   const char* function = "";
   bool driver_api = false;
   bool forwarded = false;          // to its twin in the other API, which keeps the two above
+  bool drops_status = false;       // a launch by <<< >>>
   bool per_thread_stream = false;  // what a null stream means
 };
 

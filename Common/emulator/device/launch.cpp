@@ -139,6 +139,10 @@ KernelCall prepare_launch(const LaunchRequest& request, cudaError_t bad_shape) {
 
 void launch(const LaunchRequest& request, cudaStream_t stream) {
   const Function& function = function_of(request.function);
+  const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  if (!is_default && !find<Stream>(stream)) {
+    reject(function, "the stream has been destroyed, or was never created", Stream::kBadHandle);
+  }
   Stream& target = stream_of(stream);
   if (&target.context() != &function.module.context) {
     reject(function,

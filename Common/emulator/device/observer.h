@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -91,7 +92,8 @@ struct Failure {
   std::string reason;  // "a block of 40 x 40 x 1 is 1600 threads, and the limit is 1024"; or empty
   std::string kernel;  // of a launch
   uint64_t address = 0;     // the pointer at fault in a copy or a free, if one is
-  bool driver_api = false;  // which has no last error to collect
+  // Of the Driver API, or a launch by a function: programs test such a status, which is not seen.
+  bool may_be_handled = false;
 };
 
 enum class Stop : uint8_t { Deadlock, Timeout, Interrupt };
@@ -124,10 +126,11 @@ class Observer {
   // After a deadlock these kernels fail; after the others the program ends.
   virtual void on_stop(Stop, const std::vector<RunningKernel>&) {}
 
-  // Both on the thread that made the call. The second is cudaGetLastError or cudaPeekAtLastError
-  // returning an error, or the Driver API being asked to name one.
+  // All on the thread that made the call. The second is cudaGetLastError or cudaPeekAtLastError
+  // returning an error, or the Driver API being asked to name one; the third, the runtime.
   virtual void on_failure(const Failure&) {}
   virtual void on_error_collected() {}
+  virtual void on_error_named(std::string_view /*error*/) {}
 
   // The last event, after the program's destructors. Returns the status to exit with.
   virtual int on_exit(int status) { return status; }

@@ -23,11 +23,19 @@ Object shared_object(Warp& warp, const SharedVariable* variable) {
 }
 
 Object local_object(const Warp& warp, uint64_t address) {
-  const uint64_t page = address >> kLocalPageBits;
+  const uint64_t tag = address >> kLocalTagShift;
+  const uint64_t page = (address - (tag << kLocalTagShift)) >> kLocalPageBits;
   const Frame* frame = &warp.frame();
   while (frame != nullptr && frame->depth != (page - 1) / 2) frame = frame->parent;
   if (frame == nullptr) return {};
   const bool variables = page % 2 == 1;
+  if (tag != 0) {
+    const std::vector<uint32_t>& bounds = frame->routine->local_bounds;
+    if (!variables || tag >= bounds.size()) return {};
+    const uint32_t start = bounds[tag - 1];
+    return {(address & -kLocalPageBytes) + start, bounds[tag] - start, frame->locals(0) + start,
+            frame->lane_stride};
+  }
   return {page << kLocalPageBits,
           variables ? frame->routine->local_bytes : frame->routine->parameter_bytes,
           variables ? frame->locals(0) : frame->parameters(0), frame->lane_stride};

@@ -42,6 +42,10 @@ inline uint64_t frame_address(unsigned depth) {
   return (2 * uint64_t{depth} + 1) * kLocalPageBytes;
 }
 
+// Above the pages of the deepest call, an address may hold the tag of one of the LocalObjects.
+inline constexpr unsigned kLocalTagShift = 34;
+inline constexpr int64_t kLastLocalTag = (kWindowBytes >> kLocalTagShift) - 1;
+
 // A kernel's parameters start above zero, so that a pointer to one is not null.
 inline constexpr uint64_t kKernelParameterAddress = 1U << 16;
 

@@ -2,6 +2,7 @@
 
 #include "exec/decoder.h"
 #include "exec/instructions/instruction_set.h"
+#include "exec/local_objects.h"
 
 namespace cuemu::exec {
 namespace {
@@ -63,13 +64,16 @@ void translate(Routine& routine, const Linker& linker) {
   }
   routine.local_bytes = translation.variables.local_bytes;
   routine.parameter_bytes = translation.variables.parameter_bytes;
+  const LocalObjects objects(function, translation.variables);
+  routine.local_bounds = objects.bounds();
 
   routine.node_starts.resize(flow.nodes.size());
   for (size_t i = 0; i < flow.order.size(); ++i) {
     const ControlFlow::Node& node = flow.nodes[flow.order[i]];
     routine.node_starts[flow.order[i]] = routine.steps.size();
     for (uint32_t k = node.begin; k < node.end; ++k) {
-      add_instruction(translation, node, body[k], function.body[k]);
+      const std::optional<ptx::Instruction> tagged = objects.tagged(body[k]);
+      add_instruction(translation, node, tagged ? *tagged : body[k], function.body[k]);
     }
     const bool falls_through = i + 1 < flow.order.size() && node.next == flow.order[i + 1];
     if (node.next && !falls_through) add_jump(translation, node, *node.next);

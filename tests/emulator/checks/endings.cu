@@ -14,6 +14,9 @@ int main(int /*argc*/, char** argv) {
   give_up<<<1, ending == "collect" ? 2000 : 1>>>(ending == "trap");
   if (cudaGetLastError() != cudaSuccess || ending == "fail") return 1;
 
+  void* arguments[] = {&cell};
+  if (ending == "compare" && cudaLaunchKernel(give_up, 1, 2000, arguments) == cudaSuccess) return 1;
+
   int host = 0;
   if (ending == "download") cudaMemcpy(&host, cell, sizeof host, cudaMemcpyDeviceToHost);
   cudaFree(cell);

@@ -54,6 +54,9 @@ class Endings(checked.CheckedCase):
     def test_a_program_that_fails_on_a_collected_error_is_given_the_reason(self):
         self.assert_ends("collect", 1, [], r"note: the launch of give_up failed .*2000.*1024")
 
+    def test_a_launch_whose_status_may_have_been_tested_is_a_warning(self):
+        self.assert_ends("compare", 0, [("launch-failed", "warning")])
+
     def test_downloading_a_buffer_that_nothing_wrote_is_a_warning(self):
         self.assert_ends("download", 0, [("uninitialized", "warning")])
 

@@ -29,6 +29,14 @@ void FailedCalls::on_error_collected() {
   if (failures) last_collected_ = failures.mapped().back();
 }
 
+void FailedCalls::on_error_named(std::string_view error) {
+  std::erase_if(uncollected_[std::this_thread::get_id()], [&](const Failed& failed) {
+    const bool handled = failed.failure.may_be_handled && failed.failure.error == error;
+    if (handled) last_collected_ = failed;
+    return handled;
+  });
+}
+
 void FailedCalls::report_uncollected(Ledger& ledger) const {
   for (const auto& [thread, failures] : uncollected_) {
     for (const Failed& failed : failures) ledger.add(describe(failed));
@@ -46,10 +54,9 @@ report::Finding FailedCalls::describe(const Failed& failed) const {
   const bool launch = failure.kind == Failure::Kind::Launch;
   const std::string reason =
       failed.freed ? allocations_.name(*failed.freed) + " were freed already" : failure.reason;
-  // The Driver API has no last error: a program may have looked at the status, unseen.
   report::Finding finding{
       .kind = launch ? Kind::LaunchFailed : Kind::BadCopy,
-      .severity = failure.driver_api ? report::Severity::Warning : report::Severity::Error,
+      .severity = failure.may_be_handled ? report::Severity::Warning : report::Severity::Error,
       .place = report::host_place(failure.call.callers, failure.kernel),
       .message = cat(launch && !failure.kernel.empty() ? "the launch of " + failure.kernel
                                                        : failure.call.function,

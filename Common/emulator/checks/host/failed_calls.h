@@ -16,9 +16,10 @@ class FailedCalls {
   FailedCalls(const memory::Memory& memory, const Allocations& allocations)
       : memory_(memory), allocations_(allocations) {}
 
-  // Both on the thread that made the call: each thread has its own last error.
+  // All on the thread that made the call: each thread has its own last error.
   void on_failure(const device::Failure& failure);
   void on_error_collected();
+  void on_error_named(std::string_view error);
 
   void report_uncollected(Ledger& ledger) const;
   // For a program that fails after it has collected an error, whose code does not give the reason.

@@ -64,6 +64,21 @@ SHAPE(local_before_start, "out-of-bounds") {
   pick_local<<<1, 1>>>(out, kBug ? -1 : 0);
 }
 
+__global__ void pick_of_two(int* out, int in_first, int in_second) {
+  int first[8];
+  int second[8];
+  for (int i = 0; i < 8; ++i) first[i] = second[7 - i] = out[i];
+  out[8] = first[in_first] + second[in_second];  // <- into_next_local into_previous_local
+}
+SHAPE(into_next_local, "out-of-bounds") {
+  const Buffer<int> out(9);
+  pick_of_two<<<1, 1>>>(out, kBug ? 8 : 7, 7);
+}
+SHAPE(into_previous_local, "out-of-bounds") {
+  const Buffer<int> out(9);
+  pick_of_two<<<1, 1>>>(out, 0, kBug ? -1 : 0);
+}
+
 __constant__ int weights[5];
 __global__ void weigh(int* out) {
   out[threadIdx.x] = weights[threadIdx.x];  // <- constant_past_end null_pointer

@@ -140,3 +140,53 @@ CORRECT(return_before_barrier) {
   leave_early<<<1, 64>>>(out, 36);
   require(out.at(0) == 3);
 }
+
+__device__ int mirrored(const int* cells, unsigned n) {
+  __syncthreads();  // <- in_final_condition
+  return cells[n - 1 - threadIdx.x];
+}
+__global__ void reverse_some(int* out, unsigned n) {
+  __shared__ int cells[64];
+  // No return here, /* nor */ a brace: }
+  if (threadIdx.x < n) {
+    cells[threadIdx.x] = out[threadIdx.x] + '}';
+    out[threadIdx.x] = mirrored(cells, n);
+  }
+}
+SHAPE(in_final_condition, "barrier") {
+  const Buffer<int> out(64);
+  reverse_some<<<1, 64>>>(out, kBug ? 40 : 64);
+}
+
+__global__ void stride_to_the_end(int* out, unsigned n) {
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < n; i += blockDim.x) {
+    out[i] = 1;
+    __syncthreads();  // <- in_final_loop
+  }
+}
+SHAPE(in_final_loop, "barrier") {
+  const Buffer<int> out(128);
+  stride_to_the_end<<<1, 64>>>(out, kBug ? 100 : 128);
+}
+
+__global__ void leave_from_loop(int* out) {
+  for (unsigned round = 0;; round += 16) {
+    __syncthreads();
+    ++out[threadIdx.x];
+    if (round >= threadIdx.x) return;
+  }
+}
+#define ONLY_IF(condition) \
+  if (!(condition)) return
+__global__ void leave_by_macro(int* out, unsigned n) {
+  ONLY_IF(threadIdx.x < n);
+  __syncthreads();
+  ++out[threadIdx.x];
+}
+CORRECT(return_out_of_sight) {
+  const Buffer<int> out(64);
+  leave_from_loop<<<1, 64>>>(out);
+  leave_by_macro<<<1, 64>>>(out, 36);
+  require(out.at(17) == 4);
+}

@@ -239,6 +239,17 @@ SHAPE(too_much_shared_memory, "launch-failed") {
   greet<<<1, 1, (kBug ? 49 : 48) << 10>>>();  // <- too_much_shared_memory
   cudaDeviceSynchronize();
 }
+SHAPE(stream_destroyed, "launch-failed") {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreate(&stream);
+  if (kBug) cudaStreamDestroy(stream);
+  greet<<<1, 1, 0, stream>>>();  // <- stream_destroyed
+  cudaDeviceSynchronize();
+}
+CORRECT(status_of_launch_named) {
+  const cudaError_t status = cudaLaunchKernel(greet, 1, 2000, nullptr);
+  require(status != cudaSuccess && std::puts(cudaGetErrorString(status)) >= 0);
+}
 CORRECT(failure_collected) {
   greet<<<1, 2000>>>();
   require(cudaGetLastError() != cudaSuccess);
