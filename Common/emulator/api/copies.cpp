@@ -6,6 +6,7 @@
 
 #include "device/process.h"
 #include "device/registry.h"
+#include "device/texture.h"
 #include "device/transfer.h"
 
 namespace cuemu::api {
@@ -34,8 +35,19 @@ Copy copy_between(const cudaPitchedPtr& to, cudaPos to_corner, const cudaPitched
 
 template <class Parameters>
 Copy copy_of_volumes(const Parameters& p, cudaMemcpyKind kind) {
-  require(!p.srcArray && !p.dstArray);
-  return copy_between(p.dstPtr, p.dstPos, p.srcPtr, p.srcPos, p.extent, kind);
+  if (!p.srcArray && !p.dstArray) {
+    return copy_between(p.dstPtr, p.dstPos, p.srcPtr, p.srcPos, p.extent, kind);
+  }
+  // The width is now in texels, and so is an x in an array.
+  const size_t texel = lookup<Array>(p.srcArray ? p.srcArray : p.dstArray).layout.format.bytes();
+  const Extent extent = {p.extent.width * texel, p.extent.height, p.extent.depth};
+  const auto side = [&](cudaArray_t array, const cudaPitchedPtr& volume, cudaPos corner) {
+    if (!array) return region_in(volume, corner);
+    require(!volume.ptr);
+    return region_in_array(array, {corner.x * texel, corner.y, corner.z}, extent);
+  };
+  return make_copy(side(p.dstArray, p.dstPtr, p.dstPos), side(p.srcArray, p.srcPtr, p.srcPos),
+                   extent, kind);
 }
 
 Copy copy_of_peers(const cudaMemcpy3DPeerParms* parameters) {
@@ -85,10 +97,7 @@ Copy copy_of_driver(const Parameters& p) {
 uint64_t place_in_symbol(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
                          cudaMemcpyKind usual_kind) {
   const memory::AllocationRef variable = variable_of(symbol);
-  if (kind != usual_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-    throw CopyError(cudaErrorInvalidMemcpyDirection,
-                    "the direction puts " + variable->name + " on the host");
-  }
+  require_on_device(variable->name, kind, usual_kind);
   if (offset > variable->size || bytes > variable->size - offset) {
     throw CopyError(cudaErrorInvalidValue, "it copies " + std::to_string(bytes) +
                                                " bytes at offset " + std::to_string(offset) +
@@ -99,6 +108,26 @@ uint64_t place_in_symbol(const void* symbol, size_t bytes, size_t offset, cudaMe
 }
 
 }  // namespace
+
+Region region_in_array(cudaArray_const_t array, cudaPos corner, Extent extent) {
+  const exec::Texture& layout = lookup<Array>(array).layout;
+  const auto check = [](size_t start, size_t length, size_t room, const std::string& units) {
+    if (start <= room && length <= room - start) return;
+    throw CopyError(cudaErrorInvalidValue, "it copies " + std::to_string(length) + units +
+                                               " from offset " + std::to_string(start) +
+                                               ", and the array has " + std::to_string(room));
+  };
+  check(corner.x, extent.width, layout.pitch, " bytes of each row");
+  check(corner.y, extent.height, layout.size[1], " rows");
+  check(corner.z, extent.depth, layout.size[2], " slices");
+  return region_in(
+      {pointer_to(layout.address), layout.pitch, 0, static_cast<size_t>(layout.size[1])}, corner);
+}
+
+void require_on_device(const std::string& what, cudaMemcpyKind kind, cudaMemcpyKind usual_kind) {
+  if (kind == usual_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault) return;
+  throw CopyError(cudaErrorInvalidMemcpyDirection, "the direction puts " + what + " on the host");
+}
 
 Copy copy_of(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
   return make_copy(address_of(to), address_of(from), bytes, kind);

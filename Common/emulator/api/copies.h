@@ -21,6 +21,11 @@ class Queue {
   Timing timing_;
 };
 
+// The corner's x is in bytes. Throws if the extent does not fit there.
+Region region_in_array(cudaArray_const_t array, cudaPos corner, Extent extent);
+// For a symbol or an array. `usual_kind` has the other side on the host.
+void require_on_device(const std::string& what, cudaMemcpyKind kind, cudaMemcpyKind usual_kind);
+
 Copy copy_of(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
 Copy copy_of(const cudaMemcpy3DParms* parameters);
 Copy copy_of(const CUDA_MEMCPY3D* parameters);

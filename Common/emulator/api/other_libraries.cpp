@@ -117,12 +117,6 @@ CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
   });
 }
 
-// Textures are refused when one is made. This only fills in a structure, and has no way to fail.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                            cudaChannelFormatKind kind) {
-  return {x, y, z, w, kind};
-}
-
 // Stands in front of NVRTC's function, to note the PTX behind the machine code that it gives: a
 // program that then loads that code runs the PTX.
 int nvrtcGetCUBIN(void* program, char* machine_code) {

@@ -26,6 +26,10 @@ inline constexpr Advice kNoPeer{
     "405_multi_gpu"};
 inline constexpr Advice kReadOnly{"write constant memory from the host, with cudaMemcpyToSymbol",
                                   "208_constant_memory"};
+inline constexpr Advice kBadTexture{
+    "check the status of the call that made the object, and guard a surface's coordinates, of "
+    "which x counts bytes",
+    "105_error_handling"};
 inline constexpr Advice kStackOverflow{"bound the recursion, or make the local arrays smaller",
                                        "705_debugging"};
 inline constexpr Advice kMisaligned{

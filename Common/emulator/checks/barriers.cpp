@@ -48,7 +48,8 @@ void BarrierWatcher::on_barrier_release(uint64_t block, unsigned barrier,
   unsigned present = 0;
   for (const Mask lanes : arrived) present += std::popcount(lanes);
   if (!site || present == launch_.block.count() || !is_first_miss(site->code)) return;
-  if (can_return_before(*launch_.kernel, site->code) && source_may_return_before(site->code)) return;
+  if (can_return_before(*launch_.kernel, site->code) && source_may_return_before(site->code))
+    return;
   report(finding_at(launch_, *site, Kind::Barrier,
                     cat("only ", present, " of the block's ", launch_.block.count(),
                         " threads reach this barrier; the others go around it"),

@@ -155,6 +155,9 @@ void report_fault(const exec::Launch& launch, const exec::Fault& fault,
     case FaultKind::ReadOnly:
       ledger.add(writer.read_only());
       break;
+    case FaultKind::BadTexture:
+      ledger.add(writer.plain(Kind::OutOfBounds, advice::kBadTexture));
+      break;
     case FaultKind::BadFree:
       ledger.add(writer.plain(Kind::UseAfterFree, advice::kWrongFree));
       break;

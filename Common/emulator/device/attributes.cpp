@@ -100,6 +100,21 @@ constexpr Attribute kAttributes[] = {
     {cudaDevAttrMaxTexture2DLayeredWidth, 32768, FIELD(maxTexture2DLayered[0])},
     {cudaDevAttrMaxTexture2DLayeredHeight, 32768, FIELD(maxTexture2DLayered[1])},
     {cudaDevAttrMaxTexture2DLayeredLayers, 2048, FIELD(maxTexture2DLayered[2])},
+    {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28, FIELD_BEFORE_13(maxTexture1DLinear)},
+    {cudaDevAttrMaxTexture2DLinearWidth, 131072, FIELD(maxTexture2DLinear[0])},
+    {cudaDevAttrMaxTexture2DLinearHeight, 65000, FIELD(maxTexture2DLinear[1])},
+    {cudaDevAttrMaxTexture2DLinearPitch, 2097120, FIELD(maxTexture2DLinear[2])},
+    {cudaDevAttrMaxSurface1DWidth, 32768, FIELD(maxSurface1D)},
+    {cudaDevAttrMaxSurface2DWidth, 131072, FIELD(maxSurface2D[0])},
+    {cudaDevAttrMaxSurface2DHeight, 65536, FIELD(maxSurface2D[1])},
+    {cudaDevAttrMaxSurface3DWidth, 16384, FIELD(maxSurface3D[0])},
+    {cudaDevAttrMaxSurface3DHeight, 16384, FIELD(maxSurface3D[1])},
+    {cudaDevAttrMaxSurface3DDepth, 16384, FIELD(maxSurface3D[2])},
+    {cudaDevAttrMaxSurface1DLayeredWidth, 32768, FIELD(maxSurface1DLayered[0])},
+    {cudaDevAttrMaxSurface1DLayeredLayers, 2048, FIELD(maxSurface1DLayered[1])},
+    {cudaDevAttrMaxSurface2DLayeredWidth, 32768, FIELD(maxSurface2DLayered[0])},
+    {cudaDevAttrMaxSurface2DLayeredHeight, 32768, FIELD(maxSurface2DLayered[1])},
+    {cudaDevAttrMaxSurface2DLayeredLayers, 2048, FIELD(maxSurface2DLayered[2])},
 };
 
 int pci_bus_of(int device) { return device + 1; }

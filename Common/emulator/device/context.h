@@ -36,6 +36,7 @@ class Context : public Object {
   // Throws cudaErrorNotReady unless they are over.
   void query(const Tasks& tasks);
   void synchronize();
+  Tasks last_tasks() const;  // of each stream
 
   Stream& legacy_stream() const { return *legacy_stream_; }
   Stream& thread_stream();
@@ -55,7 +56,6 @@ class Context : public Object {
 
  private:
   Stream& add_stream(std::string name, unsigned stream_flags, int priority);
-  Tasks last_tasks() const;
 
   int device_;
   unsigned flags_ = 0;

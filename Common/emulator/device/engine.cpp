@@ -25,6 +25,7 @@ constexpr double kSecondsBetweenGivingWay = 0.001;
 cudaError_t error_for(const exec::Fault& fault) {
   switch (fault.kind) {
     case exec::FaultKind::BadAddress:
+    case exec::FaultKind::BadTexture:
     case exec::FaultKind::StackOverflow:
       return cudaErrorIllegalAddress;
     case exec::FaultKind::Misaligned:

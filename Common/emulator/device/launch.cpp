@@ -11,6 +11,7 @@
 #include "device/process.h"
 #include "device/registry.h"
 #include "device/stream.h"
+#include "device/texture.h"
 
 namespace cuemu::device {
 namespace {
@@ -134,6 +135,7 @@ KernelCall prepare_launch(const LaunchRequest& request, cudaError_t bad_shape) {
   launch.resident_blocks = std::max<size_t>(occupancy, 1) * kMultiprocessorsOfRoom;
   launch.heap_bytes = context.limit(cudaLimitMallocHeapSize);
   launch.print = print_later;
+  launch.find_texture = find_texture;
   return {request.function, std::move(launch), request.cooperative};
 }
 

@@ -91,7 +91,7 @@ struct Failure {
   std::string error;   // "cudaErrorInvalidValue"
   std::string reason;  // "a block of 40 x 40 x 1 is 1600 threads, and the limit is 1024"; or empty
   std::string kernel;  // of a launch
-  uint64_t address = 0;     // the pointer at fault in a copy or a free, if one is
+  uint64_t address = 0;  // the pointer at fault in a copy or a free, if one is
   // Of the Driver API, or a launch by a function: programs test such a status, which is not seen.
   bool may_be_handled = false;
 };

@@ -155,6 +155,37 @@ void report_access(Warp& warp, const Request& request, const Object& object, con
                                                      .in_flight = request.in_flight});
 }
 
+uint64_t load_elements(Warp& warp, std::span<const Slot> slots, const Object& object,
+                       const Values& offsets, Mask lanes) {
+  const unsigned size = ptx::bytes_of(slots[0].type);
+  uint64_t digest = 0;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    Values values{};
+    for (const unsigned lane : EachLane(lanes)) {
+      values[lane] = load_bytes(object.at(lane, offsets[lane] + i * size), size);
+      digest = 31 * digest + values[lane];
+    }
+    warp.registers().set_values(slots[i], lanes, values);
+  }
+  return digest;
+}
+
+Mask store_elements(Warp& warp, std::span<const Slot> slots, const Object& object,
+                    const Values& offsets, Mask lanes) {
+  const unsigned size = ptx::bytes_of(slots[0].type);
+  Mask unchanged = lanes;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const Values values = warp.registers().values(slots[i]);
+    const uint64_t mask = Extension(slots[i].type).mask;
+    for (const unsigned lane : EachLane(lanes)) {
+      std::byte* const to = object.at(lane, offsets[lane] + i * size);
+      if (load_bytes(to, size) != (values[lane] & mask)) unchanged &= ~kLaneBit[lane];
+      store_bytes(to, size, values[lane]);
+    }
+  }
+  return unchanged;
+}
+
 uint64_t peek(Warp& warp, unsigned lane, uint64_t address, unsigned size) {
   const Object object = locate(warp, {.size = size}, lane, address);
   return load_bytes(object.at(lane, address - object.address), size);

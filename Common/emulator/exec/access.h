@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <span>
 
 #include "exec/addresses.h"
 #include "exec/warp.h"
@@ -48,6 +49,13 @@ Mask lanes_inside(const Object& object, unsigned size, const Values& offsets, Ma
 
 void report_access(Warp& warp, const Request& request, const Object& object, const Values& offsets,
                    Mask lanes, Mask unchanged, bool same_request);
+
+// Between registers and adjacent elements, of the slots' type. The first returns a digest of the
+// values, and the second the lanes whose writes changed nothing.
+uint64_t load_elements(Warp& warp, std::span<const Slot> slots, const Object& object,
+                       const Values& offsets, Mask lanes);
+Mask store_elements(Warp& warp, std::span<const Slot> slots, const Object& object,
+                    const Values& offsets, Mask lanes);
 
 // For the built-in functions, which read a lane's memory through generic addresses, unobserved.
 uint64_t peek(Warp& warp, unsigned lane, uint64_t address, unsigned size);

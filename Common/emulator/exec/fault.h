@@ -13,7 +13,8 @@ namespace cuemu::exec {
 enum class FaultKind : uint8_t {
   BadAddress,  // outside every object, in a freed one, or on a device that is no peer
   Misaligned,
-  ReadOnly,  // a store to constant memory or to a kernel's parameters
+  ReadOnly,    // a store to constant memory or to a kernel's parameters
+  BadTexture,  // a handle of no texture or surface, or coordinates outside a surface
   BadFree,
   BadCall,
   StackOverflow,

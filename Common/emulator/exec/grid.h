@@ -10,6 +10,7 @@
 
 #include "exec/observer.h"
 #include "exec/program.h"
+#include "exec/texture.h"
 #include "memory/memory.h"
 
 namespace cuemu::exec {
@@ -30,6 +31,7 @@ struct Launch {
       0;  // of a cooperative launch: %envreg1 is its high half, %envreg2 its low
   size_t heap_bytes = size_t{8} << 20;
   std::function<void(std::string_view)> print;  // takes the text of each printf
+  const Texture* (*find_texture)(uint64_t handle) = [](uint64_t) -> const Texture* { return {}; };
 };
 
 enum class Progress : uint8_t {

@@ -1,6 +1,7 @@
 // nvcc puts a function's local arrays, and the variables whose addresses are taken, in one "depot".
 // It makes a pointer to each by adding a constant to the depot's address, which shows where each
-// starts. Such a pointer is tagged with its object's number, so an overrun into the next is a fault.
+// starts. Such a pointer is tagged with its object's number, so an overrun into the next is a
+// fault.
 #pragma once
 
 #include <cstdint>

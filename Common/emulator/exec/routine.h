@@ -53,10 +53,10 @@ struct Routine {
   std::vector<Step> steps;
   CallSite signature;
   uint32_t register_bytes = 0;
-  uint32_t local_bytes = 0;           // a thread's .local variables
-  uint32_t parameter_bytes = 0;       // its own parameters, and those of the calls that it makes
+  uint32_t local_bytes = 0;            // a thread's .local variables
+  uint32_t parameter_bytes = 0;        // its own parameters, and those of the calls that it makes
   std::vector<uint32_t> local_bounds;  // of its LocalObjects
-  std::vector<uint32_t> node_starts;  // the first step of each node of its ControlFlow
+  std::vector<uint32_t> node_starts;   // the first step of each node of its ControlFlow
 
   struct alignas(CacheLine) Constant {
     Values lanes;

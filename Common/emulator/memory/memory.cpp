@@ -1,6 +1,7 @@
 #include "memory/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,38 +27,51 @@ uint64_t distance(const Allocation& allocation, uint64_t address) {
   return allocation.contains(address) ? 0 : address - allocation.address - allocation.size + 1;
 }
 
-bool needs_pages(const Allocation& allocation) {
-  return allocation.host_visible() || allocation.size > kSmallAllocation;
+// A view of host-visible memory ends in a page with nothing behind it, which faults if touched.
+size_t view_bytes(const Allocation& allocation) {
+  const size_t page = sysconf(_SC_PAGESIZE);
+  return (allocation.size + page - 1) / page * page + page;
 }
 
-// A spare page keeps one mapping's end from being the next one's start.
-size_t mapped_bytes(const Allocation& allocation) { return allocation.size + kHostReach; }
+std::byte* map_pages(size_t bytes, int protection, int sharing) {
+  void* const pages = mmap(nullptr, bytes, protection, sharing | MAP_ANONYMOUS, -1, 0);
+  return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
+}
 
 // What the host can see is mapped twice, so that a check can protect the host's view of it while
-// kernels go on using theirs.
+// kernels go on using theirs. The host's comes second, so it has a page that faults at each end.
+bool map_two_views(Allocation& allocation) {
+  std::byte* const pages = map_pages(allocation.size, PROT_READ | PROT_WRITE, MAP_SHARED);
+  if (pages == nullptr) return false;
+  const size_t bytes = view_bytes(allocation);
+  std::byte* const room = map_pages(2 * bytes, PROT_NONE, MAP_PRIVATE);
+  const auto view_at = [&](std::byte* start) {
+    return mremap(pages, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED;
+  };
+  const bool mapped = room != nullptr && view_at(room) && view_at(room + bytes);
+  munmap(pages, allocation.size);
+  if (room != nullptr && !mapped) munmap(room, 2 * bytes);
+  allocation.data = room;
+  allocation.address = reinterpret_cast<uint64_t>(room) + bytes;
+  return mapped;
+}
+
 bool obtain_bytes(Allocation& allocation) {
-  if (!needs_pages(allocation)) {
-    allocation.data = static_cast<std::byte*>(std::calloc(allocation.size + 1, 1));
-    return allocation.data != nullptr;
-  }
-  const size_t bytes = mapped_bytes(allocation);
-  const int sharing = allocation.host_visible() ? MAP_SHARED : MAP_PRIVATE;
-  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return false;
-  allocation.data = static_cast<std::byte*>(pages);
-  if (!allocation.host_visible()) return true;
-  void* const host_view = mremap(pages, 0, bytes, MREMAP_MAYMOVE);
-  if (host_view == MAP_FAILED) munmap(pages, bytes);
-  allocation.address = reinterpret_cast<uint64_t>(host_view);
-  return host_view != MAP_FAILED;
+  if (allocation.host_visible()) return map_two_views(allocation);
+  allocation.data = allocation.size > kSmallAllocation
+                        ? map_pages(allocation.size, PROT_READ | PROT_WRITE, MAP_PRIVATE)
+                        : static_cast<std::byte*>(std::calloc(allocation.size + 1, 1));
+  return allocation.data != nullptr;
 }
 
 void release_bytes(const Allocation& allocation) {
   if (allocation.kind == Kind::Registered) return;
-  if (!needs_pages(allocation)) return std::free(allocation.data);
-  munmap(allocation.data, mapped_bytes(allocation));
   if (allocation.host_visible()) {
-    munmap(reinterpret_cast<void*>(allocation.address), mapped_bytes(allocation));
+    munmap(allocation.data, 2 * view_bytes(allocation));
+  } else if (allocation.size > kSmallAllocation) {
+    munmap(allocation.data, allocation.size);
+  } else {
+    std::free(allocation.data);
   }
 }
 

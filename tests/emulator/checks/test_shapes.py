@@ -17,6 +17,9 @@ class InKernels(checked.CheckedCase):
     def test_barriers(self):
         self.assert_shapes("barriers")
 
+    def test_textures(self):
+        self.assert_shapes("textures")
+
 
 class Ordering(checked.CheckedCase):
     def test_races(self):

@@ -36,7 +36,9 @@ __global__ void raise_flag(volatile int* flag) { *flag = 1; }
 __global__ void count_for_ever(volatile unsigned* p) {
   for (;;) *p = *p + 1;  // line of the loop
 }
-__global__ void fetch(cudaTextureObject_t texture, int* p) { *p = tex1Dfetch<int>(texture, 0); }
+__global__ void fetch(cudaTextureObject_t texture, int* p) {
+  *p = texCubemap<int>(texture, 0, 0, 1);
+}
 
 int* zeroed() {
   int* p = nullptr;
@@ -212,9 +214,11 @@ void endless_kernel() {
 }
 
 void refused_function() {
-  cudaArray_t array;
+  cudaMipmappedArray_t array;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
-  for (int i = 0; i < 2; ++i) EXPECT(cudaMallocArray(&array, &format, 8) == cudaErrorNotSupported);
+  for (int i = 0; i < 2; ++i) {
+    EXPECT(cudaMallocMipmappedArray(&array, &format, {8}, 2) == cudaErrorNotSupported);
+  }
 }
 
 void refused_instruction() {

@@ -107,7 +107,7 @@ class Refusals(unittest.TestCase):
     def test_a_missing_function_is_named_once_and_spoils_the_status(self):
         result = play("refused_function", status=4)
         self.assertEqual(result.stdout, "ok\n")
-        self.assertEqual(result.stderr.count("cudaMallocArray is not supported"), 1)
+        self.assertEqual(result.stderr.count("cudaMallocMipmappedArray is not supported"), 1)
 
     def test_even_if_the_program_skips_its_exit_handlers(self):
         play("refused_then_quick_exit", status=4)
@@ -117,7 +117,7 @@ class Refusals(unittest.TestCase):
 
     def test_a_missing_instruction_is_named(self):
         errors = play("refused_instruction", status=4).stderr
-        self.assertRegex(errors, r"error: not supported .*tex\.1d")
+        self.assertRegex(errors, r"error: not supported .*tex\.cube")
 
     def test_machine_code_is_refused(self):
         self.assertIn("only plain PTX", play("machine_code", status=4).stderr)

@@ -1,6 +1,7 @@
 #include "checks/code/value_flow.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace cuemu::checks {
@@ -48,6 +49,9 @@ class Spread {
     return trace;
   }
 
+  // Since the last time that this was asked.
+  bool has_grown() { return std::exchange(grown_, false); }
+
   void pass_through(const Instruction& instruction, Trace trace) {
     if (!has_result(instruction)) return;
     mark(instruction.operands.front(), only_moves(instruction) ? trace : Trace::Derived);
@@ -65,10 +69,12 @@ class Spread {
     for (const Operand& part : operand.parts) mark(part, trace);
     if (operand.kind != Operand::Kind::Register) return;
     if (traces_.size() <= operand.index) traces_.resize(operand.index + 1);
+    grown_ |= trace > traces_[operand.index];
     traces_[operand.index] = std::max(traces_[operand.index], trace);
   }
 
   std::vector<Trace> traces_;
+  bool grown_ = false;
 };
 
 void note_use(Uses& uses, const Instruction& instruction, Trace trace) {
@@ -155,9 +161,10 @@ Uses uses_of(Body body, const Instruction& source, std::optional<size_t> part) {
   const Operand& result = source.operands.front();
   Spread spread(part && *part < result.parts.size() ? result.parts[*part] : result);
   Uses uses;
-  // The second pass follows the value round a loop.
-  for (const Body pass : {after(body, source), body}) {
-    for (const Instruction& instruction : pass) {
+  // Each pass follows the value once more round any loop, and the last sees every use.
+  while (spread.has_grown()) {
+    uses.stores.clear();
+    for (const Instruction& instruction : body) {
       const Trace trace = spread.in_sources(instruction);
       if (trace == Trace::None) continue;
       note_use(uses, instruction, trace);

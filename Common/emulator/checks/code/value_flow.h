@@ -16,6 +16,8 @@ struct Uses {
   bool expected = false;  // it reaches a compare-and-swap
   bool spreads = false;   // it reaches an address or another lane
   std::vector<const ptx::Instruction*> stores{};  // and atomics, that it reaches
+
+  bool any() const { return computed || tested || spreads || !stores.empty(); }
 };
 
 // Follows the result of a load or an atomic, or one part of a vector, through its function. With no

@@ -26,7 +26,7 @@ void FailedCalls::on_failure(const Failure& failure) {
 
 void FailedCalls::on_error_collected() {
   const auto failures = uncollected_.extract(std::this_thread::get_id());
-  if (failures) last_collected_ = failures.mapped().back();
+  if (failures && !failures.mapped().empty()) last_collected_ = failures.mapped().back();
 }
 
 void FailedCalls::on_error_named(std::string_view error) {

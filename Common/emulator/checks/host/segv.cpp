@@ -11,7 +11,8 @@ namespace {
 
 struct Installed {
   std::function<bool(const HostAccess&)> handler;
-  struct sigaction previous{};
+  struct sigaction previous_segv{};
+  struct sigaction previous_bus{};
 };
 
 // Never destroyed, as the program's destructors may fault too.
@@ -52,7 +53,8 @@ device::Call callers_from(uint64_t instruction) {
 }
 
 void on_segv(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& previous = installed().previous;
+  const struct sigaction& previous =
+      signal == SIGSEGV ? installed().previous_segv : installed().previous_bus;
   const auto [instruction, writes] = interrupted_at(static_cast<ucontext_t*>(context)->uc_mcontext);
   const bool from_an_access = info->si_code > 0;
   if (from_an_access && installed().handler({reinterpret_cast<uint64_t>(info->si_addr), writes,
@@ -72,7 +74,8 @@ void catch_host_faults(std::function<bool(const HostAccess&)> handler) {
   struct sigaction action{};
   action.sa_sigaction = on_segv;
   action.sa_flags = SA_SIGINFO;
-  sigaction(SIGSEGV, &action, &installed().previous);
+  sigaction(SIGSEGV, &action, &installed().previous_segv);
+  sigaction(SIGBUS, &action, &installed().previous_bus);
 }
 
 }  // namespace cuemu::checks

@@ -5,6 +5,12 @@
 #include "report/wording.h"
 
 namespace cuemu::checks {
+namespace {
+
+// Where free and delete look for the size of a block.
+constexpr int64_t kHeapHeaderBytes = 16;
+
+}  // namespace
 
 std::optional<report::Finding> explain_stray_access(const HostAccess& access,
                                                     const memory::Memory& memory,
@@ -13,18 +19,33 @@ std::optional<report::Finding> explain_stray_access(const HostAccess& access,
   const memory::AllocationRef allocation = memory.nearest(access.address);
   const bool inside = allocation != nullptr && allocation->contains(access.address);
   const bool on_device = memory::is_device_address(access.address);
-  if (!on_device && (!inside || !allocation->freed())) return std::nullopt;
+  if (!on_device && (allocation == nullptr || (inside && !allocation->freed())))
+    return std::nullopt;
 
-  const std::string deed = cat("the host ", access.writes ? "writes " : "reads ",
-                               inside ? cat("byte ", access.address - allocation->address, " in ",
-                                            allocations.name(*allocation))
-                                      : "address " + report::hex(access.address));
+  const auto offset = allocation ? static_cast<int64_t>(access.address - allocation->address) : 0;
+  const bool in_header = !access.writes && offset < 0 && offset >= -kHeapHeaderBytes;
+  const bool named = inside || in_header || !on_device;
   report::Finding finding{
-      .kind = on_device ? report::Kind::DevicePointer : report::Kind::UseAfterFree,
+      .kind = report::Kind::DevicePointer,
       .place = report::host_place(access.call.callers),
-      .message = deed + (on_device ? ", which only a kernel can reach" : ", after they were freed"),
-      .advice = on_device ? advice::kDevicePointer : advice::kUseAfterFree};
-  if (inside) allocations.add_history(finding, *allocation);
+      .message = cat("the host ", access.writes ? "writes " : "reads ",
+                     named ? cat("byte ", offset, " in ", allocations.name(*allocation))
+                           : "address " + report::hex(access.address))};
+  if (in_header) {
+    finding.message += ", as free and delete do";
+    finding.advice = advice::kWrongFree;
+  } else if (on_device) {
+    finding.message += ", which only a kernel can reach";
+    finding.advice = advice::kDevicePointer;
+  } else if (inside) {
+    finding.kind = report::Kind::UseAfterFree;
+    finding.message += ", after they were freed";
+    finding.advice = advice::kUseAfterFree;
+  } else {
+    finding.kind = report::Kind::OutOfBounds;
+    finding.advice = advice::kPastGlobal;
+  }
+  if (named) allocations.add_history(finding, *allocation);
   return finding;
 }
 

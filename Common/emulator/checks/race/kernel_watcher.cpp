@@ -1,6 +1,7 @@
 #include "checks/race/kernel_watcher.h"
 
 #include "checks/naming.h"
+#include "exec/addresses.h"
 
 namespace cuemu::checks {
 namespace {
@@ -90,17 +91,17 @@ class KernelWatcher::Examiner {
     if (store != nullptr && sites_[store->site].in_flight) {
       watcher_.report(access_, stamp(), *store);
     } else {
-      check(store);
+      check(cell, Slot::Store);
     }
     check_updates(cell);
     watcher_.remember(cell, Slot::Load, Slot::OtherLoad, stamp(), order_);
   }
 
   void check_write(Shadow::Cell cell) {
-    check(cell[Slot::Load]);
-    check(cell[Slot::OtherLoad]);
+    check(cell, Slot::Load);
+    check(cell, Slot::OtherLoad);
     if (repeats_value()) return;
-    check(cell[Slot::Store]);
+    check(cell, Slot::Store);
     check_updates(cell);
   }
 
@@ -148,8 +149,8 @@ class KernelWatcher::Examiner {
 
   void check_updates(Shadow::Cell cell) {
     if (cell[Slot::Update] == nullptr || (!site_.strong && updates_were_seen(cell))) return;
-    check(cell[Slot::Update]);
-    check(cell[Slot::OtherUpdate]);
+    check(cell, Slot::Update);
+    check(cell, Slot::OtherUpdate);
   }
 
   // Whoever has tested a counter's last value knows that its updates are over, and may reset it.
@@ -162,19 +163,21 @@ class KernelWatcher::Examiner {
     return saw_them(cell[Slot::Update]) || saw_them(cell[Slot::Load]);
   }
 
-  void check(const Stamp* earlier) {
+  void check(Shadow::Cell cell, Slot slot) {
+    const Stamp* const earlier = cell[slot];
     if (earlier == nullptr || watcher_.plainly_ordered(*earlier, stamp(), order_)) return;
-    suspect(*earlier);
+    suspect(cell, *earlier);
   }
 
-  [[gnu::noinline]] void suspect(const Stamp& earlier) {
+  [[gnu::noinline]] void suspect(Shadow::Cell cell, const Stamp& earlier) {
     const bool same_grid = earlier.task == stamp_.task;
     if (!can_race(site_, sites_[earlier.site], distance(earlier, stamp())) ||
         watcher_.detector_.reporter_.dealt_with(stamp(), earlier) ||
         (same_grid && order_.heard_of(earlier, stamp().thread))) {
       return;
     }
-    watcher_.report(access_, stamp(), earlier);
+    const uint32_t idle = sites_.idle_bytes(stamp_.site) | sites_.idle_bytes(earlier.site);
+    if ((cell.bytes() & ~idle) != 0) watcher_.report(access_, stamp(), earlier);
   }
 
   KernelWatcher& watcher_;
@@ -244,6 +247,8 @@ void KernelWatcher::on_global_access(const Access& access, const Stamp& stamp, B
 }
 
 void KernelWatcher::report(const Access& access, const Stamp& stamp, const Stamp& other) {
+  // Only cooperative groups use the reserved memory, and they rely on a warp's lanes being in step.
+  if (access.shared != nullptr && access.shared->address == exec::kReservedSharedAddress) return;
   if (detector_.reporter_.dealt_with(stamp, other)) return;
   const Access by_lane = blaming(access, stamp.thread % kWarpSize);
   detector_.reporter_.report({stamp, other, detector_.allocations_.name(by_lane, launch_),

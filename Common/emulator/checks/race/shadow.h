@@ -65,6 +65,10 @@ class Shadow {
       const std::vector<Stamp>& stamps = stamps_in(slot);
       return stamps.empty() || stamps[index_].task == 0 ? nullptr : &stamps[index_];
     }
+    // A bit for each of its bytes, counted from the last multiple of 32.
+    uint32_t bytes() const {
+      return ((1U << (1 << page_.shift)) - 1) << (index_ << page_.shift) % 32;
+    }
     void set(Slot slot, Stamp stamp) {
       std::vector<Stamp>& stamps = stamps_in(slot);
       if (stamps.empty()) stamps.resize(kPageBytes >> page_.shift);

@@ -12,6 +12,7 @@ AccessSite study(const exec::Kernel& kernel, const exec::Access& access) {
   AccessSite site{access.site.code, &kernel,      access.action,
                   access.order,     access.scope, access.in_flight};
   site.by_whole_warp = access.matrix || site.code.instruction->opcode() == "wmma";
+  site.size = access.size;
   site.strong = access.order != Order::Weak || access.action == Action::Atomic;
   if (site.strong && access.action != Action::Store) {
     const ptx::Instruction& instruction = *site.code.instruction;
@@ -48,6 +49,21 @@ SiteId AccessSites::identify(const exec::Kernel& kernel, const exec::Access& acc
     sites_.push_back(study(kernel, access));
   }
   return id;
+}
+
+uint32_t AccessSites::idle_bytes(SiteId id) const {
+  const AccessSite& site = sites_[id];
+  if (site.kernel == nullptr || site.code.instruction->opcode() != "ld") return 0;
+  const auto [entry, is_new] = idle_bytes_.try_emplace(id);
+  const ptx::Instruction& load = *site.code.instruction;
+  const size_t parts = load.operands.front().parts.size();
+  for (size_t part = 0; is_new && part < parts; ++part) {
+    if (uses_of(body_around(*site.kernel, load), load, part).any()) continue;
+    for (unsigned byte = 0; byte < 32; ++byte) {
+      if (byte % site.size * parts / site.size == part) entry->second |= 1U << byte;
+    }
+  }
+  return entry->second;
 }
 
 bool is_accepted_idiom(const AccessSite& a, const AccessSite& b, bool same_task) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "checks/race/shadow.h"
@@ -22,6 +23,7 @@ struct AccessSite {
   bool listens = false;        // strong, and what it reads is used: it may be taking a hand-over
   bool polls = false;          // and decides a condition: it reads a flag, not data
   bool passes_on = false;      // but is in shared memory and stored as it is, more like data
+  unsigned size = 0;
 
   bool writes() const { return action != exec::Action::Load; }
 };
@@ -34,11 +36,15 @@ class AccessSites {
 
   SiteId identify(const exec::Kernel& kernel, const exec::Access& access);
   const AccessSite& operator[](SiteId id) const { return sites_[id]; }
+  // The parts of a vector load that nothing uses, as Cell::bytes counts them: a compiler widens a
+  // load over fields that the source does not read.
+  uint32_t idle_bytes(SiteId id) const;
 
  private:
   std::vector<AccessSite> sites_{{.action = exec::Action::Load}, {.action = exec::Action::Store}};
   // One instruction can load, begin a store and finish it: an id for each, or 0.
   CachedMap<exec::CodePoint, std::array<SiteId, 4>, report::CodePointHash> ids_;
+  mutable std::map<SiteId, uint32_t> idle_bytes_;  // slow to find, and seldom wanted
 };
 
 // Whether two accesses to one place, at least one of them a write, race if nothing orders them.

@@ -13,7 +13,7 @@ void decode_instruction(Decoder& decoder) {
        {arithmetic, move_instructions(), load_store_instructions(), bit_instructions(),
         comparison_instructions(), conversion_instructions(), control_instructions(),
         barrier_instructions(), warp_instructions(), atomic_instructions(), async_instructions(),
-        matrix_instructions(), video_instructions()}) {
+        matrix_instructions(), video_instructions(), texture_instructions()}) {
     const auto opcode = std::ranges::find(family, decoder.opcode(), &Opcode::name);
     if (opcode != family.end()) return opcode->decode(decoder);
   }

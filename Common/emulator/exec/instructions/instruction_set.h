@@ -28,6 +28,7 @@ Family control_instructions();
 Family barrier_instructions();
 Family warp_instructions();
 Family matrix_instructions();
+Family texture_instructions();
 
 // Emits the instruction's steps, or throws Refusal.
 void decode_instruction(Decoder& decoder);

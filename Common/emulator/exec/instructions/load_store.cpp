@@ -46,37 +46,6 @@ void run_transfer(Warp& warp, const Transfer& transfer, Mask lanes, Touch touch)
   access(warp, transfer.request, addresses_of(warp, transfer.address), lanes, touch);
 }
 
-void load_any(Warp& warp, const Transfer& load, const Object& object, const Values& offsets,
-              Mask lanes) {
-  uint64_t digest = 0;
-  for (size_t i = 0; i < load.slots.size(); ++i) {
-    Values values{};
-    for (const unsigned lane : EachLane(lanes)) {
-      const uint64_t offset = offsets[lane] + i * load.element_size;
-      values[lane] = load_bytes(object.at(lane, offset), load.element_size);
-      digest = 31 * digest + values[lane];
-    }
-    warp.registers().set_values(load.slots[i], lanes, values);
-  }
-  if (load.request.order != Order::Weak) warp.note_poll(lanes, digest);
-}
-
-Mask store_any(Warp& warp, const Transfer& store, const Object& object, const Values& offsets,
-               Mask lanes) {
-  const unsigned size = store.element_size;
-  Mask unchanged = lanes;
-  for (size_t i = 0; i < store.slots.size(); ++i) {
-    const Values values = warp.registers().values(store.slots[i]);
-    const uint64_t mask = Extension(store.slots[i].type).mask;
-    for (const unsigned lane : EachLane(lanes)) {
-      std::byte* const to = object.at(lane, offsets[lane] + i * size);
-      if (load_bytes(to, size) != (values[lane] & mask)) unchanged &= ~kLaneBit[lane];
-      store_bytes(to, size, values[lane]);
-    }
-  }
-  return unchanged;
-}
-
 // Any lanes, at any addresses. It is kept apart so that the short cut needs few registers.
 template <class T>
 [[gnu::noinline]] void transfer_scattered_words(Warp& warp, const Transfer& transfer, Mask lanes) {
@@ -176,14 +145,15 @@ void load_or_store(Decoder& decoder) {
   if (emit_if_words<uint32_t>(decoder, transfer) || emit_if_words<uint64_t>(decoder, transfer))
     return;
   decoder.emit([transfer](Warp& warp, Mask lanes) {
-    run_transfer(warp, transfer, lanes,
-                 [&](const Object& object, const Values& offsets, Mask inside) {
-                   if (transfer.request.action == Action::Store) {
-                     return store_any(warp, transfer, object, offsets, inside);
-                   }
-                   load_any(warp, transfer, object, offsets, inside);
-                   return Mask{0};
-                 });
+    run_transfer(
+        warp, transfer, lanes, [&](const Object& object, const Values& offsets, Mask inside) {
+          if (transfer.request.action == Action::Store) {
+            return store_elements(warp, transfer.slots, object, offsets, inside);
+          }
+          const uint64_t digest = load_elements(warp, transfer.slots, object, offsets, inside);
+          if (transfer.request.order != Order::Weak) warp.note_poll(inside, digest);
+          return Mask{0};
+        });
   });
 }
 

@@ -147,6 +147,20 @@ SHAPE(allocating_into_device_struct, "device-pointer") {
   cudaFree(host.data);
 }
 
+SHAPE(host_past_pinned_end, "out-of-bounds") {
+  constexpr size_t kCount = 50'000;
+  int* cells = nullptr;
+  cudaMallocHost(&cells, kBug ? kCount : kCount * sizeof(int));
+  for (size_t i = 0; i < kCount; ++i) cells[i] = static_cast<int>(i);  // <- host_past_pinned_end
+  cudaFreeHost(cells);
+}
+SHAPE(pinned_given_to_free, "device-pointer") {
+  int* cells = nullptr;
+  cudaMallocHost(&cells, sizeof(int));
+  if (kBug) std::free(cells);  // <- pinned_given_to_free
+  if (!kBug) cudaFreeHost(cells);
+}
+
 SHAPE(freed_before_launch, "use-after-free") {
   int* data = nullptr;
   cudaMalloc(&data, 32 * sizeof(int));

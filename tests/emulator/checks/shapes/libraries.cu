@@ -90,6 +90,7 @@ __global__ void groups(const int* in, int* totals) {
   const int one = staged[127 - threadIdx.x] + 1;
   atomicAdd(&totals[0], cg::reduce(cg::tiled_partition<8>(block), one, cg::plus<int>()));
   atomicAdd(&totals[1], cg::reduce(cg::tiled_partition<64>(block), one, cg::plus<int>()));
+  atomicMax(&totals[2], cg::inclusive_scan(cg::tiled_partition<64>(block), one));
   if (threadIdx.x % 3 == 0) {
     const cg::coalesced_group active = cg::coalesced_threads();
     atomicMax(&totals[2], cg::inclusive_scan(active, one));
@@ -98,7 +99,7 @@ __global__ void groups(const int* in, int* totals) {
 CORRECT(cooperative_groups) {
   const Buffer<int> in(128), totals(3);
   groups<<<2, 128>>>(in, totals);
-  require(totals.at(0) == 256 * 8 && totals.at(1) == 256 * 64);
+  require(totals.at(0) == 256 * 8 && totals.at(1) == 256 * 64 && totals.at(2) == 64);
 }
 
 __global__ void standard_library(int* cells, int* flag) {

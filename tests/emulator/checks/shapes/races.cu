@@ -239,3 +239,16 @@ SHAPE(many_lines_one_message, "race") {
   const Buffer<int> out(1);
   unrolled_ladder<kBug><<<1, 8>>>(out);
 }
+
+// Each thread reads three fields of its neighbour's, in one load of all four.
+template <bool kBug>
+__global__ void update_field(float4* points) {
+  const float4& next = points[(threadIdx.x + 1) % 64];
+  const float sum = next.x + next.y + next.z;  // <- field_of_widened_load
+  float4& own = points[threadIdx.x];
+  (kBug ? own.z : own.w) = sum + 1;  // <- field_of_widened_load
+}
+SHAPE(field_of_widened_load, "race") {
+  const Buffer<float4> points(64);
+  update_field<kBug><<<1, 64>>>(points);
+}

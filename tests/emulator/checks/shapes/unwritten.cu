@@ -181,3 +181,21 @@ CORRECT(padding_in_a_large_struct) {
   copy_large<<<1, 1>>>(in, out);
   require(out.at(0).records[31].count == 3);
 }
+
+// The same, where the sum leaves two loops before it is stored.
+__global__ void sum_rows_in_tiles(const int* in, unsigned rows, unsigned columns, int* sums) {
+  __shared__ int tile[64][4];
+  const unsigned row = threadIdx.x;
+  int sum = 0;
+  for (unsigned first = 0; first < columns; first += 4) {
+    for (unsigned k = 0; row < rows && k < 4; ++k) tile[row][k] = in[row * columns + first + k];
+    __syncthreads();
+    for (unsigned k = 0; k < 4; ++k) sum += tile[row][k];
+    __syncthreads();
+  }
+  if (row < rows) sums[row] = sum;
+}
+CORRECT(spare_threads_in_nested_loops) {
+  const Buffer<int> in(400), sums(50);
+  sum_rows_in_tiles<<<1, 64>>>(in, 50, 8, sums);
+}
