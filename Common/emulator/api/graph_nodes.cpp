@@ -45,8 +45,10 @@ template <class Parameters>
 Fill fill_of(const Parameters* parameters) {
   const Parameters& p = required(parameters);
   require(p.elementSize == 1 || p.elementSize == 2 || p.elementSize == 4);
-  return make_fill({address_of(reinterpret_cast<void*>(p.dst)), p.pitch, 0, nullptr},
-                   {p.width * p.elementSize, p.height}, p.value, p.elementSize);
+  return checked(Fill{{address_of(reinterpret_cast<void*>(p.dst)), p.pitch, 0, nullptr},
+                      {p.width * p.elementSize, p.height},
+                      p.value,
+                      p.elementSize});
 }
 
 template <class Parameters>

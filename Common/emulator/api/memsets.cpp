@@ -1,13 +1,13 @@
 // Memsets.
 #include "api/copies.h"
-#include "device/transfer.h"
 
 namespace cuemu::api {
 namespace {
 
 Fill fill_of(cudaPitchedPtr volume, int value, cudaExtent extent) {
-  return make_fill({address_of(volume.ptr), volume.pitch, volume.pitch * volume.ysize, nullptr},
-                   {extent.width, extent.height, extent.depth}, static_cast<uint8_t>(value));
+  return {{address_of(volume.ptr), volume.pitch, volume.pitch * volume.ysize, nullptr},
+          {extent.width, extent.height, extent.depth},
+          static_cast<uint8_t>(value)};
 }
 
 Fill fill_of(void* start, size_t pitch, int value, size_t width, size_t height) {
@@ -17,7 +17,7 @@ Fill fill_of(void* start, size_t pitch, int value, size_t width, size_t height) 
 template <class Element>
 Fill fill_of_elements(CUdeviceptr start, size_t pitch, Element value, size_t width, size_t height) {
   require(width <= SIZE_MAX / sizeof value);
-  return make_fill({start, pitch, 0, nullptr}, {width * sizeof value, height}, value, sizeof value);
+  return {{start, pitch, 0, nullptr}, {width * sizeof value, height}, value, sizeof value};
 }
 
 }  // namespace

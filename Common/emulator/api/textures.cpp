@@ -42,7 +42,7 @@ void put_object(unsigned long long* handle, const cudaResourceDesc* resource,
 TextureObject& texture_object(uint64_t handle) { return lookup<TextureObject>(pointer_to(handle)); }
 
 void destroy_object(uint64_t handle) {
-  if (handle != 0) texture_object(handle).retire();
+  if (auto* const object = find<TextureObject>(pointer_to(handle))) object->retire();
 }
 
 }  // namespace
@@ -143,7 +143,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
                                     const cudaResourceViewDesc* view) {
   return runtime([&] {
     if (view) refuse("a texture with a resource view is not supported by the emulator");
-    put_object(texture, resource, &required(sampling));
+    require(sampling != nullptr, cudaErrorInvalidResourceHandle);
+    put_object(texture, resource, sampling);
   });
 }
 

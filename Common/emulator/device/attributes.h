@@ -27,6 +27,9 @@ inline constexpr int kSharedPerBlockOptIn = 163 * 1024;
 inline constexpr int kSharedPerMultiprocessor = 164 * 1024;
 inline constexpr int kSharedReservedPerBlock = 1024;
 
+inline constexpr int kL2Bytes = 40 << 20;
+inline constexpr int kMaxPersistingL2Bytes = 30 << 20;
+
 inline constexpr int kPitchAlignment = 512;
 inline constexpr int kHighestPriority = -5;  // 0 is the lowest
 

@@ -15,6 +15,11 @@
 namespace cuemu::device {
 namespace {
 
+// The L2 cache is set aside for persisting accesses in pieces of this size.
+constexpr size_t kL2Slice = kL2Bytes / 16;
+// CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED, which older toolkits do not name.
+constexpr int kLimitOfGraphics = 9;
+
 struct Primary {
   Context* context = nullptr;
   int references = 0;
@@ -37,8 +42,9 @@ bool Context::is_primary() const { return this == primary_of(device_).context; }
 
 void Context::activate() {
   if (is_active()) return;
-  // Stack, printf buffer, heap, two for dynamic parallelism and two for the L2 cache.
-  limits_ = {1024, size_t{1} << 20, size_t{8} << 20, 2, 2048, 64, 0};
+  // Stack, printf buffer, heap, two for dynamic parallelism, two for the L2 cache, shared memory.
+  limits_ = {1024, size_t{1} << 20, size_t{8} << 20,     2, 2048,
+             64,   3 * kL2Slice,    kSharedPerBlockOptIn};
   legacy_stream_ = &add_stream("the default stream", 0, 0);
 }
 
@@ -117,10 +123,21 @@ Stream& Context::add_stream(std::string name, unsigned stream_flags, int priorit
   return stream;
 }
 
-size_t& Context::limit(int which) {
+size_t Context::limit(int which) const {
   require(static_cast<size_t>(which) < limits_.size());
-  require(which != cudaLimitDevRuntimeSyncDepth, cudaErrorUnsupportedLimit);
+  require(which != cudaLimitDevRuntimeSyncDepth && which != kLimitOfGraphics,
+          cudaErrorUnsupportedLimit);
   return limits_[which];
+}
+
+void Context::set_limit(int which, size_t value) {
+  limit(which);
+  require(which <= cudaLimitPersistingL2CacheSize, cudaErrorNotPermitted);
+  if (which == cudaLimitPersistingL2CacheSize) {
+    require(value <= kMaxPersistingL2Bytes);
+    value = (value + kL2Slice - 1) / kL2Slice * kL2Slice;
+  }
+  limits_[which] = value;
 }
 
 void Context::set_flags(unsigned new_flags) {

@@ -43,7 +43,8 @@ class Context : public Object {
   Stream& create_stream(unsigned stream_flags, int priority);
   const std::vector<std::shared_ptr<Stream>>& streams() const { return streams_; }
 
-  size_t& limit(int which);
+  size_t limit(int which) const;
+  void set_limit(int which, size_t value);
   void set_flags(unsigned new_flags);
   unsigned flags() const { return flags_; }
 
@@ -62,7 +63,7 @@ class Context : public Object {
   uint64_t peers_ = 0;
   cudaError_t fault_ = cudaSuccess;
   cudaError_t sticky_error_ = cudaSuccess;
-  std::array<size_t, cudaLimitPersistingL2CacheSize + 1> limits_{};
+  std::array<size_t, 10> limits_{};
 
   std::vector<std::shared_ptr<Stream>> streams_;  // destroyed ones too, until their work is over
   Stream* legacy_stream_ = nullptr;

@@ -6,6 +6,7 @@
 #include "device/engine.h"
 #include "device/host_thread.h"
 #include "device/stream.h"
+#include "device/transfer.h"
 
 namespace cuemu::device {
 namespace {
@@ -27,6 +28,7 @@ std::vector<Step> plan(const Graph& graph) {
     const auto* child = std::get_if<ChildGraph>(&node.command);
     steps.push_back({node.id(), node.command, node.call, placed_dependencies[&node],
                      child ? plan(*child->graph) : std::vector<Step>()});
+    if (auto* fill = std::get_if<Fill>(&steps.back().command)) *fill = checked(*fill);
     for (const Node* dependent : dependents[&node]) {
       std::vector<size_t>& placed = placed_dependencies[dependent];
       placed.push_back(i);

@@ -177,10 +177,12 @@ void Stream::copy(const Copy& copy, Timing timing) {
 
 void Stream::fill(const Fill& fill, Timing timing) {
   if (fill.extent.empty()) return;
-  if (timing == Timing::Async) return submit(fill);
-  const TaskRef task = make_task(fill, current_call());
+  // One that is captured is checked as its graph is instantiated.
+  if (timing == Timing::Async) return submit(capture.is_open() ? fill : checked(fill));
+  const Fill work = checked(fill);
+  const TaskRef task = make_task(work, current_call());
   append(task);
-  if (!is_on_device(fill.to)) context_.wait_for({task});
+  if (!is_on_device(work.to)) context_.wait_for({task});
 }
 
 void Stream::record(Event& event, unsigned record_flags) {

@@ -1,7 +1,8 @@
 #include "device/texture.h"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <cmath>
 
 #include "device/allocation.h"
 #include "device/attributes.h"
@@ -41,7 +42,10 @@ bool is_allowed(cudaExtent extent, bool layered) {
            depth <= limit_of(cudaDevAttrMaxTexture2DLayeredLayers);
   }
   if (depth > 0) {
-    return height > 0 && std::max({width, height, depth}) <= limit_of(cudaDevAttrMaxTexture3DWidth);
+    const bool deep = depth > limit_of(cudaDevAttrMaxTexture3DDepth);
+    return height > 0 && depth <= limit_of(cudaDevAttrMaxTexture3DDepthAlt) &&
+           std::max(width, height) <=
+               limit_of(deep ? cudaDevAttrMaxTexture3DWidthAlt : cudaDevAttrMaxTexture3DWidth);
   }
   return width <= limit_of(cudaDevAttrMaxTexture2DWidth) &&
          height <= limit_of(cudaDevAttrMaxTexture2DHeight);
@@ -51,8 +55,7 @@ exec::Texture layout_at(const void* start, const cudaChannelFormatDesc& format) 
   exec::Texture layout;
   layout.address = reinterpret_cast<uint64_t>(start);
   layout.format = texel_format(format);
-  require(address_space().find(layout.address) != nullptr &&
-          layout.address % limit_of(cudaDevAttrTextureAlignment) == 0);
+  require(start != nullptr && layout.address % limit_of(cudaDevAttrTextureAlignment) == 0);
   return layout;
 }
 
@@ -64,14 +67,12 @@ exec::Texture layout_of(const cudaResourceDesc& resource) {
     const auto& [start, format, bytes] = resource.res.linear;
     exec::Texture layout = layout_at(start, format);
     layout.size[0] = static_cast<int64_t>(bytes / layout.format.bytes());
-    require(layout.size[0] > 0);
     return layout;
   }
   require(resource.resType == cudaResourceTypePitch2D);
   const auto& [start, format, width, height, pitch] = resource.res.pitch2D;
   exec::Texture layout = layout_at(start, format);
-  require(width > 0 && height > 0 && is_allowed({width, height, 0}, false) &&
-          pitch >= width * layout.format.bytes() &&
+  require(is_allowed({width, height, 0}, false) &&
           pitch % limit_of(cudaDevAttrTexturePitchAlignment) == 0);
   layout.size = {static_cast<int64_t>(width), static_cast<int64_t>(height), 1};
   layout.pitch = pitch;
@@ -94,7 +95,14 @@ void set_sampling(exec::Texture& texture, const cudaTextureDesc& sampling) {
     const bool usable = texture.normalized || asked == Addressing::Border;
     texture.addressing[axis] = usable ? asked : Addressing::Clamp;
   }
-  std::memcpy(texture.border.data(), sampling.borderColor, texture.format.channels * sizeof(float));
+  for (size_t channel = 0; channel < texture.format.channels; ++channel) {
+    const float colour = sampling.borderColor[channel];
+    const double least = texture.format.kind == TexelFormat::Kind::Signed ? -1 : 0;
+    texture.border[channel] =
+        texture.as_fractions
+            ? std::lround(std::clamp<double>(colour, least, 1) * texture.format.largest())
+            : std::bit_cast<uint32_t>(colour);
+  }
 }
 
 }  // namespace
@@ -104,7 +112,8 @@ Array::Array(const cudaChannelFormatDesc& channel_format, cudaExtent shape, unsi
   if ((flags & cudaArrayCubemap) != 0) refuse("cube maps are not supported by the emulator");
   require_flags(flags, cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather);
   layout.format = texel_format(format);
-  require(extent.width > 0 && is_allowed(extent, (flags & cudaArrayLayered) != 0));
+  layout.layered = (flags & cudaArrayLayered) != 0;
+  require(extent.width > 0 && is_allowed(extent, layout.layered));
   const auto side = [](size_t length) {
     return std::max<int64_t>(static_cast<int64_t>(length), 1);
   };

@@ -114,14 +114,14 @@ Copy make_copy(uint64_t to, uint64_t from, size_t bytes, cudaMemcpyKind kind) {
   return make_copy({to, bytes, bytes, nullptr}, {from, bytes, bytes, nullptr}, {bytes}, kind);
 }
 
-Fill make_fill(Region to, Extent extent, uint32_t value, unsigned value_bytes) {
-  Fill fill{std::move(to), extent, value, value_bytes};
+Fill checked(Fill fill) {
+  const Extent extent = fill.extent;
   if (extent.empty()) return fill;
   if (extent.height > 1) check_pitch(fill.to, extent, "destination", cudaErrorInvalidValue);
   locate(fill.to, extent, "destination");
   if (!fill.to.allocation) reject("the destination is host memory");
-  if (fill.to.address % value_bytes != 0) {
-    reject("the destination is not aligned to " + to_string(value_bytes) + " bytes");
+  if (fill.to.address % fill.value_bytes != 0) {
+    reject("the destination is not aligned to " + to_string(fill.value_bytes) + " bytes");
   }
   return fill;
 }

@@ -14,7 +14,7 @@ namespace cuemu::device {
 // These find the allocations of their regions, and throw CopyError.
 Copy make_copy(Region to, Region from, Extent extent, cudaMemcpyKind kind);
 Copy make_copy(uint64_t to, uint64_t from, size_t bytes, cudaMemcpyKind kind);
-Fill make_fill(Region to, Extent extent, uint32_t value, unsigned value_bytes = 1);
+Fill checked(Fill fill);
 
 // The rows of the source, packed together.
 std::vector<std::byte> stage(const Copy& copy);

@@ -16,34 +16,57 @@ constexpr int kWholeWeight = 1 << kFractionBits;
 
 int64_t modulo(int64_t value, int64_t period) { return (value % period + period) % period; }
 
-int64_t brought_inside(int64_t index, int64_t size, Addressing addressing) {
-  switch (addressing) {
-    case Addressing::Wrap:
-      return modulo(index, size);
-    case Addressing::Clamp:
-      return std::clamp<int64_t>(index, 0, size - 1);
-    case Addressing::Mirror:
-      return std::min(modulo(index, 2 * size), modulo(-1 - index, 2 * size));
-    case Addressing::Border:
-      break;
-  }
-  return index;
+int64_t repeated(int64_t index, int64_t size, Addressing addressing) {
+  if (size == 0 || (index >= 0 && index < size)) return index;
+  if (addressing == Addressing::Wrap) return modulo(index, size);
+  if (addressing != Addressing::Mirror) return index;
+  return std::min(modulo(index, 2 * size), modulo(-1 - index, 2 * size));
 }
 
-// In 256ths of a texel. With a filter, it counts from the centre of the first.
+// In 256ths of a texel, and clamped if it is to be. With a filter, it counts from the centre of the
+// first.
 int64_t fixed_point(const Texture& texture, float coordinate, unsigned axis) {
   constexpr double kFarthest = 0x1p50;
-  const double scale = texture.normalized ? static_cast<double>(texture.size[axis]) : 1;
-  const double place = std::isnan(coordinate) ? 0 : coordinate * scale;
+  constexpr double kNormalizedSteps = 1 << 21;
+  double place = std::isnan(coordinate) ? 0 : coordinate;
+  if (texture.normalized) {
+    place = std::floor(place * kNormalizedSteps) / kNormalizedSteps *
+            static_cast<double>(texture.size[axis]);
+  }
   const double steps = texture.filters ? (place - 0.5) * kWholeWeight + 0.5 : place * kWholeWeight;
-  return static_cast<int64_t>(std::floor(std::clamp(steps, -kFarthest, kFarthest)));
+  const auto fixed = static_cast<int64_t>(std::floor(std::clamp(steps, -kFarthest, kFarthest)));
+  if (texture.addressing[axis] != Addressing::Clamp) return fixed;
+  return std::max<int64_t>(std::min(fixed, (texture.size[axis] - 1) * kWholeWeight), 0);
 }
 
-double value_of(const Texture& texture, uint32_t channel) {
-  if (texture.format.kind == TexelFormat::Kind::Float) return std::bit_cast<float>(channel);
-  const bool is_signed = texture.format.kind == TexelFormat::Kind::Signed;
-  const double largest = (1U << (8 * texture.format.channel_bytes - is_signed)) - 1;
-  return std::max(static_cast<int32_t>(channel) / largest, -1.0);
+// Tap i is the farther of two along each axis whose bit is set in i. The order of the axes, and the
+// way that ties go, are an H100's.
+void share_out_weights(Taps& taps, std::array<int, 3> fractions) {
+  taps[0].weight = kWholeWeight;
+  for (const unsigned axis : {2, 0, 1}) {
+    for (unsigned i = 0; i < taps.size(); ++i) {
+      if ((i >> axis & 1) != 0 || taps[i].weight == 0) continue;
+      const bool tie_stays = axis == 1 && i % 2 == 0;
+      const int share =
+          (taps[i].weight * fractions[axis] + kWholeWeight / 2 - tie_stays) >> kFractionBits;
+      taps[i | 1U << axis].weight = share;
+      taps[i].weight -= share;
+    }
+  }
+}
+
+// A filter's result has the precision of its texels, or 16 bits if they are integers.
+double rounded_mean(const Texture& texture, double mean) {
+  const TexelFormat& format = texture.format;
+  if (format.kind == TexelFormat::Kind::Float) {
+    if (format.channel_bytes == 4) return mean;
+    return decode_real(encode_real(mean, ptx::Type::F16, Rounding::NearestAway), ptx::Type::F16);
+  }
+  const double steps = format.kind == TexelFormat::Kind::Signed ? INT16_MAX : UINT16_MAX;
+  const double fraction = texture.filters
+                              ? std::floor(mean * steps / format.largest() + 0.5) / steps
+                              : mean / format.largest();
+  return std::max(fraction, -1.0);
 }
 
 }  // namespace
@@ -72,25 +95,22 @@ std::optional<uint64_t> Texture::address_of(Index index) const {
 Taps Texture::tap_at(Index index) const { return {Tap{address_of(index), kWholeWeight}}; }
 
 Taps Texture::taps_at(std::array<float, 3> point, unsigned axes, uint32_t layer) const {
-  // Tap i is the farther of two along each axis whose bit is set in i.
-  Taps taps{};
-  taps[0].weight = kWholeWeight;
+  // A GPU takes a line for a plane at y = 0, where a filter reaches halfway into the border.
+  if (axes == 1 && !layered) axes = 2;
   Index nearer = {0, 0, std::min<int64_t>(layer, size[2] - 1)};
+  std::array<int, 3> fractions{};
   for (unsigned axis = 0; axis < axes; ++axis) {
     const int64_t place = fixed_point(*this, point[axis], axis);
     nearer[axis] = place >> kFractionBits;
-    const int fraction = filters ? static_cast<int>(place & (kWholeWeight - 1)) : 0;
-    for (unsigned i = 0; i < 1U << axis; ++i) {
-      const int share = (taps[i].weight * fraction + kWholeWeight / 2) >> kFractionBits;
-      taps[i | 1U << axis].weight = share;
-      taps[i].weight -= share;
-    }
+    if (filters) fractions[axis] = static_cast<int>(place & (kWholeWeight - 1));
   }
+  Taps taps{};
+  share_out_weights(taps, fractions);
   for (unsigned i = 0; i < taps.size(); ++i) {
     if (taps[i].weight == 0) continue;
     Index index = nearer;
     for (unsigned axis = 0; axis < axes; ++axis) {
-      index[axis] = brought_inside(nearer[axis] + (i >> axis & 1), size[axis], addressing[axis]);
+      index[axis] = repeated(nearer[axis] + (i >> axis & 1), size[axis], addressing[axis]);
     }
     taps[i].address = address_of(index);
     taps[i].texel = border;
@@ -104,9 +124,13 @@ Texel Texture::blend(const Taps& taps) const {
   for (unsigned channel = 0; channel < format.channels; ++channel) {
     double sum = 0;
     for (const Tap& tap : taps) {
-      if (tap.weight != 0) sum += tap.weight * value_of(*this, tap.texel[channel]);
+      if (tap.weight == 0) continue;
+      const uint32_t bits = tap.texel[channel];
+      const double value = as_fractions ? static_cast<float>(static_cast<int32_t>(bits))
+                                        : std::bit_cast<float>(bits);
+      sum += tap.weight * value;
     }
-    result[channel] = encode_real(sum / kWholeWeight, ptx::Type::F32);
+    result[channel] = encode_real(rounded_mean(*this, sum / kWholeWeight), ptx::Type::F32);
   }
   return result;
 }

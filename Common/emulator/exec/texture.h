@@ -15,6 +15,10 @@ struct TexelFormat {
   enum class Kind : uint8_t { Signed, Unsigned, Float };  // in CUDA's order
 
   unsigned bytes() const { return channels * channel_bytes; }
+  // Of an integer's values: the one that is read as the fraction 1.
+  uint32_t largest() const {
+    return (uint64_t{1} << (8 * channel_bytes - (kind == Kind::Signed))) - 1;
+  }
   Texel unpack(const std::byte* from) const;
 
   Kind kind = Kind::Float;
@@ -48,6 +52,7 @@ struct Texture {
   TexelFormat format;
   Index size = {1, 1, 1};
   size_t pitch = 0;
+  bool layered = false;
 
   std::array<Addressing, 3> addressing{};
   Texel border{};

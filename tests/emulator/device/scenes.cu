@@ -217,7 +217,7 @@ void refused_function() {
   cudaMipmappedArray_t array;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
   for (int i = 0; i < 2; ++i) {
-    EXPECT(cudaMallocMipmappedArray(&array, &format, {8}, 2) == cudaErrorNotSupported);
+    EXPECT(cudaMallocMipmappedArray(&array, &format, {8, 0, 0}, 2) == cudaErrorNotSupported);
   }
 }
 

@@ -8,8 +8,11 @@ struct Image {
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaMallocArray(&array, &format, 8, 8, cudaArraySurfaceLoadStore);
     cudaMemcpy2DToArray(array, 0, 0, zeros, 32, 32, rows_to_fill, cudaMemcpyHostToDevice);
-    const cudaResourceDesc resource = {cudaResourceTypeArray, {{array}}};
-    const cudaTextureDesc sampling = {{}, cudaFilterModeLinear};
+    cudaResourceDesc resource = {};
+    resource.resType = cudaResourceTypeArray;
+    resource.res.array.array = array;
+    cudaTextureDesc sampling = {};
+    sampling.filterMode = cudaFilterModeLinear;
     cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
     cudaCreateSurfaceObject(&surface, &resource);
   }
