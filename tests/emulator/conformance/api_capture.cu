@@ -126,6 +126,16 @@ void misuses() {
   DURING_CAPTURE(Global, on_another_thread([] { return cudaStreamEndCapture(origin, &graph); }));
 }
 
+// A bad copy fails at once, but a bad memset only later.
+void out_of_range() {
+  cudaGraphExec_t executable;
+  cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal);
+  SHOW(cudaMemcpyAsync(host, device, 12, cudaMemcpyDeviceToHost, origin));
+  SHOW(cudaMemsetAsync(device, 0, 12, origin));
+  SHOW(cudaStreamEndCapture(origin, &graph));
+  SHOW(cudaGraphInstantiate(&executable, graph, 0));
+}
+
 int main() {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   cudaStreamCreate(&origin);
@@ -136,5 +146,6 @@ int main() {
   cudaMallocHost(&host, 3 * sizeof(int));
   fork_and_join();
   allocation_in_a_graph();
+  out_of_range();
   misuses();
 }

@@ -41,6 +41,24 @@ void attributes() {
   SHOW(cudaDeviceGetP2PAttribute(&value, cudaDevP2PAttrAccessSupported, 0, 0));
 }
 
+// These differ from card to card, and are shown against its attributes.
+void limits_of_the_card() {
+  cudaDeviceProp card;
+  cudaGetDeviceProperties(&card, 0);
+  size_t value = 0;
+  for (const int asked : {-1, 1, card.l2CacheSize / 4 + 1, card.l2CacheSize, 0}) {
+    if (asked >= 0) SHOW(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, asked));
+    cudaDeviceGetLimit(&value, cudaLimitPersistingL2CacheSize);
+    VALUE(value * 16 / card.l2CacheSize);
+  }
+  SHOW(cuCtxGetLimit(&value, CUlimit(7)));
+  VALUE(value == card.sharedMemPerBlockOptin);
+  SHOW(cuCtxSetLimit(CUlimit(7), 1));
+  SHOW(cuCtxGetLimit(&value, CUlimit(8)));
+  VALUE(value);
+  SHOW(cuCtxGetLimit(&value, CUlimit(9)));
+}
+
 void settings() {
   size_t value = 0;
   for (int limit = 0; limit < 6; ++limit) {
@@ -56,6 +74,7 @@ void settings() {
   cudaDeviceGetLimit(&value, cudaLimitStackSize);
   VALUE(value);
   SHOW(cudaDeviceSetLimit(cudaLimit(99), 1));
+  limits_of_the_card();
   unsigned flags = 0;
   SHOW(cudaGetDeviceFlags(&flags));
   VALUE(flags);

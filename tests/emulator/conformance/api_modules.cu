@@ -67,6 +67,9 @@ void logs() {
   SHOW(cuModuleLoadData(&module, kCaller.c_str()));
   SHOW(cuModuleLoadData(&module, nullptr));
   SHOW(cuModuleLoadData(&module, ""));
+  CUfunction function;
+  SHOW(cuModuleLoadData(&module, kCallee.c_str()));
+  SHOW(cuModuleGetFunction(&function, module, "triple"));
 }
 
 void linking() {
