@@ -7,8 +7,9 @@
 namespace cuemu::checks {
 namespace {
 
-// Where free and delete look for the size of a block.
-constexpr int64_t kHeapHeaderBytes = 16;
+// Where free and delete first touch a block's header: glibc reads, and AddressSanitizer writes.
+constexpr int64_t kHeaderRead = -8;
+constexpr int64_t kHeaderWrite = -16;
 
 }  // namespace
 
@@ -23,7 +24,7 @@ std::optional<report::Finding> explain_stray_access(const HostAccess& access,
     return std::nullopt;
 
   const auto offset = allocation ? static_cast<int64_t>(access.address - allocation->address) : 0;
-  const bool in_header = !access.writes && offset < 0 && offset >= -kHeapHeaderBytes;
+  const bool in_header = offset == (access.writes ? kHeaderWrite : kHeaderRead);
   const bool named = inside || in_header || !on_device;
   report::Finding finding{
       .kind = report::Kind::DevicePointer,
