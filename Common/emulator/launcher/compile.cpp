@@ -74,8 +74,9 @@ Words link_flags(const fs::path& nvcc, const fs::path& folder) {
   for (const char* name : {"lib64", "lib"}) {
     const fs::path libraries = toolkit / name;
     if (!fs::exists(libraries / "libcudart.so")) continue;
-    flags.insert(flags.end(), {"-L" + libraries.string(),
-                               "-Xlinker=--disable-new-dtags,-rpath," + libraries.string()});
+    const std::string plain = folder / "toolkit";  // nvcc splits -Xlinker at spaces and commas
+    fs::create_directory_symlink(libraries, plain);
+    flags.insert(flags.end(), {"-L" + plain, "-Xlinker=--disable-new-dtags,-rpath," + plain});
     for (const std::string library : {"nvrtc", "cublas", "cudnn", "cufft", "curand", "cusparse"}) {
       if (fs::exists(libraries / ("lib" + library + ".so"))) flags.push_back("-l" + library);
     }

@@ -1,5 +1,6 @@
 """The cuemu command: its options, what it compiles, and what it refuses."""
 
+import shlex
 import shutil
 import unittest
 from pathlib import Path
@@ -193,6 +194,16 @@ class Sources(unittest.TestCase):
             #include <nvrtc.h>
             int main() { int a, b; return cuInit(0) + nvrtcVersion(&a, &b) + 5; }""")
         cuemu(source, status=5)
+
+    def test_a_toolkit_whose_path_has_spaces(self):
+        toolkit = support.scratch(self) / "my course, 1"
+        (toolkit / "bin").mkdir(parents=True)
+        (toolkit / "lib").symlink_to(support.fact("library"))
+        nvcc = toolkit / "bin/nvcc"
+        nvcc.write_text(f'#!/bin/sh\nexec {shlex.quote(support.fact("nvcc"))} "$@"\n')
+        nvcc.chmod(0o755)
+        (toolkit / "five.cpp").write_text("int main() { return 5; }")
+        cuemu(toolkit / "five.cpp", env={"CUDA_PATH": toolkit}, status=5)
 
     def test_a_compile_error(self):
         source = support.scratch(self) / "broken.cpp"
