@@ -53,9 +53,13 @@ void contexts() {
   SHOW(cuCtxDestroy(own));
   VALUE(current() == primary);
   SHOW(cuMemFree(reinterpret_cast<CUdeviceptr>(q)));
+  CUmodule module;
+  const char* ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.entry idle() { ret; }";
+  SHOW(cuModuleLoadData(&module, ptx));
   SHOW(cuDevicePrimaryCtxRelease(0));
   VALUE(primary_is_active());
   SHOW(cuMemAlloc(&p, 64));
+  SHOW(cuModuleUnload(module));
   SHOW(cuCtxSetCurrent(nullptr));
   VALUE(current() == nullptr);
   SHOW(cudaSetDevice(0));
