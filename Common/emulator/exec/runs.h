@@ -11,29 +11,45 @@ namespace cuemu::exec {
 inline constexpr unsigned kRunLength = 8;
 inline constexpr unsigned kRunCount = kWarpSize / kRunLength;
 
-// One run's values, which the compiler moves with the widest instructions that it may use. Only
-// memcpy may bring one in or out: through a pointer, it would have to be aligned to its whole size.
+// One run's values, which the compiler moves with the widest instructions that it may use.
 template <class T>
 using RunOf [[gnu::vector_size(kRunLength * sizeof(T))]] = T;
 
+// A run at any address. Compilers may drop an alignment that is given to the alias, and they split
+// a memcpy into narrower moves.
+template <class T>
+struct [[gnu::packed]] Unaligned {
+  RunOf<T> values;
+};
+
+static_assert(alignof(Unaligned<uint64_t>) == 1 && sizeof(Unaligned<uint64_t>) == 64);
+
+template <class T>
+Unaligned<T>& run_at(void* address) {
+  return *static_cast<Unaligned<T>*>(address);
+}
+
+template <class T>
+const Unaligned<T>& run_at(const void* address) {
+  return *static_cast<const Unaligned<T>*>(address);
+}
+
 template <class T>
 void load_run(T* out, const std::byte* from, size_t step) {
-  RunOf<T> run;
   if (step == sizeof(T)) {
-    std::memcpy(&run, from, sizeof run);
+    run_at<T>(out).values = run_at<T>(from).values;
   } else if (step == 0) {
-    run = RunOf<T>{} + load_as<T>(from);
+    run_at<T>(out).values = RunOf<T>{} + load_as<T>(from);
   } else {
     const auto at = [=](size_t lane) { return load_as<T>(from + lane * step); };
-    run = RunOf<T>{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+    run_at<T>(out).values = RunOf<T>{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
   }
-  std::memcpy(out, &run, sizeof run);
 }
 
 template <class T>
 void store_run(const T* in, std::byte* to, size_t step) {
   if (step == sizeof(T)) {
-    std::memcpy(to, in, kRunLength * sizeof(T));
+    run_at<T>(to).values = run_at<T>(in).values;
   } else {
     for (unsigned lane = 0; lane < kRunLength; ++lane)
       std::memcpy(to + lane * step, &in[lane], sizeof(T));
@@ -46,9 +62,7 @@ bool evenly_spaced(const Address* addresses, Address step) {
   RunOf<Address> uneven{};
 #pragma GCC unroll 4
   for (unsigned lane = 0; lane < kWarpSize; lane += kRunLength) {
-    RunOf<Address> run;
-    std::memcpy(&run, addresses + lane, sizeof run);
-    uneven |= (run - ramp) ^ addresses[lane];
+    uneven |= (run_at<Address>(addresses + lane).values - ramp) ^ addresses[lane];
   }
   const Address any = ((uneven[0] | uneven[1]) | (uneven[2] | uneven[3])) |
                       ((uneven[4] | uneven[5]) | (uneven[6] | uneven[7]));
@@ -88,8 +102,7 @@ bool access_runs(Warp& warp, const Request& request, const AddressOperand& opera
     const auto ramp = RunOf<uint64_t>{0, 1, 2, 3, 4, 5, 6, 7} * step;
     uint64_t* out = offsets.data();
     for (const uint64_t start : {a, b, c, d}) {
-      const RunOf<uint64_t> run = ramp + start;
-      std::memcpy(out, &run, sizeof run);
+      run_at<uint64_t>(out).values = ramp + start;
       out += kRunLength;
     }
     report_access(warp, request, object, offsets, kAllLanes, 0, false);
