@@ -131,7 +131,6 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
 
 CUresult cuModuleUnload(CUmodule handle) {
   return driver([&] {
-    require(!top_context() || top_context()->is_active(), cudaErrorContextIsDestroyed);
     const auto& module = lookup<Module>(handle);
     require(!module.library.is_embedded(), cudaErrorNotPermitted);
     module.context.synchronize();
