@@ -71,6 +71,8 @@ class WithNoToolkit(unittest.TestCase):
         self.assertIn("FETCH_TOOLKIT takes 0 or 1, not 'no'", result.stderr)
 
     def test_build_all_fetches_for_cmake_too(self):
+        (self.checkout.env["PATH"] / "cmake").unlink(missing_ok=True)
+        write_script(self.checkout.env["PATH"] / "cmake", "echo cmake version 3.25.0")
         result = self.checkout.run("./build_all.sh", "--cmake", env=NO_WHEELS, status=1)
         self.assertIn("There is no nvcc here, so", result.stderr)
 

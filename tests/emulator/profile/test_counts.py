@@ -20,7 +20,7 @@ def profile(test, program, *arguments):
 
 class AgainstHardware(unittest.TestCase):
     def assert_counts(self, name, program, *arguments):
-        """The rows are in order of launch: Nsight Compute spells template arguments its own way."""
+        """A row is of one launch. They are in order: ncu spells template arguments its own way."""
         _, kernels = profile(self, program, *arguments)
         with open(HERE / "counters" / f"{name}.csv", newline="") as table:
             rows = list(csv.DictReader(table))
@@ -28,7 +28,8 @@ class AgainstHardware(unittest.TestCase):
         for kernel, row in zip(kernels.values(), rows):
             with self.subTest(row["kernel"]):
                 self.assertEqual(kernel["name"].split("<")[0], row.pop("kernel").split("<")[0])
-                self.assertEqual({column: str(kernel[column]) for column in row}, row)
+                recorded = {column: int(row[column]) * kernel["launches"] for column in row}
+                self.assertEqual({column: kernel[column] for column in row}, recorded)
 
     def test_access_patterns(self):
         program = support.compile_cuda(HERE / "counters" / "access_patterns.cu")
