@@ -23,7 +23,9 @@ inline std::vector<double> time_in_turns(const std::vector<Method>& methods, con
   cudaEvent_t stop = nullptr;
   CHECK(cudaEventCreate(&start));
   CHECK(cudaEventCreate(&stop));
-  std::vector<std::vector<float>> times(methods.size(), std::vector<float>(kRounds));
+  std::vector<std::vector<float>> times(methods.size());
+  // A huge product, or a run under a sanitizer, gets fewer rounds.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
   for (int round = 0; round < kRounds; ++round) {
     for (size_t i = 0; i < methods.size(); ++i) {
       // The stream rests, not the host, which queues the launches meanwhile and delays none.
@@ -33,15 +35,18 @@ inline std::vector<double> time_in_turns(const std::vector<Method>& methods, con
       for (int launch = 0; launch < kLaunches; ++launch) methods[i].launch(p);
       CHECK(cudaEventRecord(stop));
       CHECK(cudaEventSynchronize(stop));
-      CHECK(cudaEventElapsedTime(&times[i][round], start, stop));
+      float ms = 0;
+      CHECK(cudaEventElapsedTime(&ms, start, stop));
+      times[i].push_back(ms);
     }
+    if (std::chrono::steady_clock::now() > deadline) break;
   }
   CHECK(cudaEventDestroy(start));
   CHECK(cudaEventDestroy(stop));
 
   for (size_t i = 0; i < methods.size(); ++i) {
     std::sort(times[i].begin(), times[i].end());
-    medians[i] = times[i][kRounds / 2] / kLaunches;
+    medians[i] = times[i][times[i].size() / 2] / kLaunches;
   }
   return medians;
 }
