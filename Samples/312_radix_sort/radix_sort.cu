@@ -2,7 +2,7 @@
 // Each pass counts, scans and scatters. The kernels are in the .cuh files.
 //
 // Build: nvcc -std=c++17 -O2 -arch=sm_75 -I../../Common radix_sort.cu -o radix_sort
-// Needs: few_sms
+// Needs: two_sms
 
 #include <string>
 #include <vector>
@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
   primer::Options options(argc, argv, "Sorts 32-bit keys, in five steps towards Onesweep");
   // Steps 1 to 3 count in 32 bits. The header has no such limit.
   const size_t n =
-      options.size("size", primer::emulated() ? 30'011 : 100'000'007, "keys", 4'000'000'000);
+      options.size("size", primer::emulated() ? 65'003 : 100'000'007, "keys", 4'000'000'000);
   const std::string kind =
       options.choice("input", {"random", "sorted", "reversed", "equal", "few"}, "the keys");
   options.finish();

@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(kThreads, kRounds > 32 ? 2 : 4)
 // Large tiles store longer runs of keys. Small ones fill the GPU when there are few keys.
 constexpr unsigned kSmallRounds = 16;
 constexpr unsigned kLargeRounds = 64;
-constexpr size_t kManyKeys = 1'500'000;
+constexpr size_t kManyKeysPerSm = 11'000;
 constexpr size_t kMostKeys = size_t{1} << 40;  // no 32-bit bin or grid overflows below this
 
 // Keys that fit in one tile take one launch, and stay in the block between the passes.
@@ -179,13 +179,16 @@ inline cudaError_t radix_sort(const uint32_t* in, size_t n, uint32_t* out, void*
   }
 
   int device = 0;
+  int sms = 0;
   int most_shared = 0;
   cudaError_t status = cudaGetDevice(&device);
+  if (status != cudaSuccess) return status;
+  status = cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device);
   if (status != cudaSuccess) return status;
   status = cudaDeviceGetAttribute(&most_shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   if (status != cudaSuccess) return status;
   // A block with a large tile needs 77 KB, and it pays only if an SM holds two.
-  const bool large = n >= kManyKeys && most_shared >= 160 * 1024;
+  const bool large = n >= kManyKeysPerSm * sms && most_shared >= 160 * 1024;
   return (large ? onesweep<kLargeRounds> : onesweep<kSmallRounds>)(in, n, out, scratch, stream);
 }
 

@@ -372,7 +372,7 @@ int main(int argc, char** argv) {
   CHECK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, options.device()));
   if (major >= 8) try_large_tiles(16'384 + 77);
   if (large) {
-    try_patterns(primer::radix_sort_detail::kManyKeys + 77);
+    try_patterns(2'000'003);  // enough for large tiles
     size_t available = 0;
     size_t total = 0;
     CHECK(cudaMemGetInfo(&available, &total));
