@@ -148,6 +148,8 @@ class Observer {
   virtual void on_instruction(const Executed&) {}
   // Comes only along with those. Its offsets are into each lane's own local memory.
   virtual void on_local_access(const Access&) {}
+  // Likewise. A rounded division or square root gave a zero, a subnormal, an infinity or a NaN.
+  virtual void on_abnormal_result(const Site&) {}
 };
 
 }  // namespace cuemu::exec

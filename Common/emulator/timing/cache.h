@@ -23,8 +23,10 @@ class Cache {
     uint16_t waiter = 0;   // the last visit of a warp that waited for them
   };
 
-  explicit Cache(size_t bytes)
-      : sets_(std::max<size_t>(bytes / kLineBytes / kWays, 8)), lines_(sets_ * kWays) {}
+  explicit Cache(size_t bytes, unsigned ways = 8)
+      : ways_(ways),
+        sets_(std::max<size_t>(bytes / kLineBytes / ways_, 8)),
+        lines_(sets_ * ways_) {}
 
   void clear() { cleared_ = clock_; }
   void begin_round() { round_ = clock_; }
@@ -35,11 +37,11 @@ class Cache {
     const uint64_t hash = scatter(line / 8);
     const auto tag = static_cast<uint32_t>(hash >> 32);
     const size_t index = ((hash & UINT32_MAX) * sets_ >> 32) + line % 8;
-    Line* const set = &lines_[(index < sets_ ? index : index - sets_) * kWays];
+    Line* const set = &lines_[(index < sets_ ? index : index - sets_) * ways_];
     ++clock_;
-    Line* found = std::find_if(set, set + kWays, [&](const Line& way) { return way.tag == tag; });
-    if (found == set + kWays) {
-      found = std::max_element(set, set + kWays,
+    Line* found = std::find_if(set, set + ways_, [&](const Line& way) { return way.tag == tag; });
+    if (found == set + ways_) {
+      found = std::max_element(set, set + ways_,
                                [&](const Line& a, const Line& b) { return age(a) < age(b); });
     }
     const bool live = age(*found) < clock_ - cleared_;
@@ -53,10 +55,9 @@ class Cache {
   }
 
  private:
-  static constexpr unsigned kWays = 8;
-
   uint32_t age(const Line& line) const { return static_cast<uint32_t>(clock_) - line.used; }
 
+  unsigned ways_;
   size_t sets_;
   std::vector<Line> lines_;
   uint64_t clock_ = 0;

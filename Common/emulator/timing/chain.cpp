@@ -15,8 +15,12 @@ namespace {
 constexpr double kWarpsOverlap = 1.6;
 // One warp cannot send requests closer together than this, and sees a turn as two cycles.
 constexpr double kCyclesBetweenRequests = 4;
-// ptxas adds moves there, and marks where the lanes meet again.
-constexpr double kInstructionsAtAJump = 2;
+// A jump over more instructions than this lands beyond those that have been fetched.
+constexpr ptrdiff_t kLongestNearJump = 32;
+constexpr double kCyclesToFetch = 12;
+constexpr Cost kParting{2, 26};
+constexpr Cost kSlowPath{25, 195};  // of a division of floats
+constexpr Cost kConstantMiss{24, 110};
 constexpr double kCyclesToStartAWarp = 16;
 constexpr size_t kMostLinesGathered = 6;
 constexpr size_t kLongestMessage = 16;
@@ -25,6 +29,7 @@ constexpr size_t kLongestMessage = 16;
 struct Outcome {
   double busy = 0;     // until the warp can send another
   double latency = 0;  // of the slowest
+  double delay = 0;    // before the instruction starts
 };
 
 // Adds to the demand, and gives the cycles of the SM's port, which carries a line in and a sector
@@ -67,17 +72,17 @@ class WarpFollower {
 
   bool ended() const { return runs_.empty(); }
   double now() const { return now_; }
+  // What its retried atomics added to the longest queue of the phase.
+  double queue() const { return queue_; }
 
   // Runs from that time to the warp's next barrier, or its end.
   void run_phase(double start, Demand& demand) {
     now_ = start;
+    queue_ = 0;
     while (!ended()) {
       const uint32_t first = ordinal_ + offset_;
       Window* window = &windows_.starting_at(segment_);
-      if (expected_.instruction != nullptr && segment_ != expected_) {
-        now_ += card_.jump + kInstructionsAtAJump * card_.fp32.latency;
-        demand[kIssue] += kInstructionsAtAJump;
-      }
+      if (expected_.instruction != nullptr && segment_ != expected_) jump(demand);
       while (next_segment() && ordinal_ + offset_ == first + window->length) {
         Window* const longer = windows_.extended(*window, segment_);
         if (longer == nullptr) break;
@@ -94,6 +99,16 @@ class WarpFollower {
   }
 
  private:
+  // The end of a loop also has moves, for the registers that go round.
+  void jump(Demand& demand) {
+    const ir::Instruction* const from = expected_.instruction - 1;
+    const ir::Instruction* const to = segment_.instruction;
+    const bool far = to->function != from->function || to - from > kLongestNearJump;
+    const bool back = !far && to <= from;
+    now_ += card_.jump + (far ? kCyclesToFetch : back ? card_.fp32.latency : 1);
+    demand[kIssue] += back ? 2 : 1;
+  }
+
   // Moves on to the next instruction that begins a segment. Lanes that parted may have made a run
   // that begins or ends inside one.
   bool find_segment() {
@@ -124,32 +139,48 @@ class WarpFollower {
          requests_ = requests_.subspan(1)) {
       const Request& request = requests_.front();
       const uint32_t position = request.at < first ? 0 : request.at - first;
-      const Outcome outcome =
-          serve(request, window.gathers[position], demand, window.spent[position]);
+      const Outcome outcome = serve(request, *window.instructions[position],
+                                    window.gathers[position], demand, window.spent[position]);
       Outcome& all = outcomes_[position];
       all.latency = std::max(all.latency, all.busy + outcome.latency);
       all.busy += outcome.busy;
+      all.delay += outcome.delay;
     }
   }
 
-  Outcome serve(const Request& request, bool gathers, Demand& demand, Demand& spent) {
+  Outcome serve(const Request& request, const ir::Instruction& instruction, bool gathers,
+                Demand& demand, Demand& spent) {
     const auto use = [&](Unit unit, double cycles) {
       demand[unit] += cycles;
       spent[unit] += cycles;
     };
     const double turns = request.turns;
-    if (request.memory == Memory::Constant) {
-      use(kConstant, turns == 1 ? 1 : turns * card_.constant);
-      return {turns * card_.constant, card_.shared_latency + turns * card_.constant};
+    if (request.need == Need::Parting) {
+      use(kIssue, kParting.cycles);
+      return {.delay = kParting.latency};
     }
-    if (request.memory == Memory::SharedRetried) {
+    if (request.need == Need::SlowPath) {
+      const double share = instruction.is(ir::Opcode::Div) ? 1 : 0.4;
+      const double wide = instruction.types.at(0) == ir::Type::F64 ? 1.5 : 1;
+      use(kIssue, share * wide * wide * kSlowPath.cycles);
+      return {.delay = share * wide * kSlowPath.latency};
+    }
+    if (request.need == Need::Constant) {
+      // Lines that all lanes want are wanted by the other warps too, which then find them.
+      const double busy =
+          turns * card_.constant + (turns > 1) * request.parts * kConstantMiss.cycles;
+      use(kConstant, turns == 1 ? 0.7 : busy);
+      return {busy, card_.shared_latency + busy + (request.parts > 0) * kConstantMiss.latency};
+    }
+    if (request.need == Need::SharedRetried) {
       // Lanes at one address make the passes of other warps fail too.
       use(kL1, card_.shared_retry.cycles * (turns + 3 * (request.parts - 1)));
       use(kIssue, 5 * turns);
+      queue_ += request.queued * 0.85 * card_.shared_retry.latency;
       return {turns * card_.shared_retry.latency, turns * card_.shared_retry.latency};
     }
     use(kL1, turns);
-    if (request.memory == Memory::Shared) {
+    if (request.need == Need::Shared) {
       return {std::max(kCyclesBetweenRequests, 2 * turns), card_.shared_latency + 2 * (turns - 1)};
     }
     Demand more{};
@@ -168,27 +199,29 @@ class WarpFollower {
     if (!touches.empty() && touches.front().kind == Touch::Store) {
       gathered_ = touches.size() + (port > 0 ? 0 : gathered_);
       last_store_ = touches;
-      more[kPort] += turns;  // the port waits while a store goes through the banks
     }
     touches_ = touches_.subspan(request.parts);
     for (unsigned unit = kPort; unit < kLatency; ++unit) use(static_cast<Unit>(unit), more[unit]);
     // Bulk copies go on beside the warp. It is taken to wait for the first, and to ask for the rest
     // in time.
-    if (request.memory == Memory::Bulk)
-      return {std::exchange(copies_in_bulk_, true) ? 0 : latency, 0};
+    if (request.need == Need::Bulk) return {std::exchange(copies_in_bulk_, true) ? 0 : latency, 0};
     const double busy = std::max({kCyclesBetweenRequests, turns, port});
-    return {busy, latency + busy - kCyclesBetweenRequests};
+    // The card's latencies include the instruction that works out the address.
+    return {busy, latency - card_.fp32.latency + std::max(2 * (turns - 1), port - 1)};
   }
 
   // A warp issues in order, and waits only when it needs a result or a unit.
   void run(Window& window) {
     ready_.resize(windows_.slot_count());
+    now_ += 2 * window.skipped;  // they wait for each other, too
     for (const Window::Step& step : window.steps) {
       double start = 0;
       for (uint32_t i = step.first_use; i < step.end_of_uses; ++i)
         start = std::max(start, ready_[window.slots[i]]);
       if (step.issue == 0) {
         ready_[step.result] = start;
+        // A branch that has become a predicate still waits for its condition.
+        if (step.kind == Window::Step::Branch) spend(window, step, std::max(now_, start));
         continue;
       }
       Unit unit = step.unit;
@@ -196,21 +229,22 @@ class WarpFollower {
       if (step.kind == Window::Step::Memory && outcomes_[step.position].busy > 0) {
         unit = kL1;
         outcome = outcomes_[step.position];
-      } else if (step.kind == Window::Step::Branch) {
-        start += kPredicateLatency;
       }
+      start += step.lead;
       if (step.kind == Window::Step::Wait)
         start = std::max(start, wait_for_copies(*step.code.instruction));
-      start = std::max({start, now_, free_[unit]});
+      start = std::max({start, now_, free_[unit]}) + outcomes_[step.position].delay;
       free_[unit] = start + outcome.busy;
       ready_[step.result] = start + outcome.latency;
       if (step.code.instruction->opcode == ir::Opcode::Cp)
         copied_ = std::max(copied_, ready_[step.result]);
-      const double after = step.blocks ? ready_[step.result] : start + step.issue;
-      window.spent[step.position][kLatency] += after - now_;
-      now_ = after;
+      spend(window, step, step.blocks ? ready_[step.result] : start + step.issue);
     }
     for (const auto& [from, to] : window.outputs) ready_[to] = ready_[from];
+  }
+
+  void spend(Window& window, const Window::Step& step, double until) {
+    window.spent[step.position][kLatency] += until - std::exchange(now_, until);
   }
 
   // Asynchronous copies are committed in groups, and a wait leaves some of the latest under way.
@@ -236,6 +270,7 @@ class WarpFollower {
   exec::CodePoint expected_;  // if no branch is taken
 
   double now_ = 0;
+  double queue_ = 0;
   std::vector<double> ready_;  // by slot
   Demand free_{};              // when each unit can take this warp's next instruction
   std::vector<Outcome> outcomes_;
@@ -245,6 +280,12 @@ class WarpFollower {
   double copied_ = 0;
   std::vector<double> groups_;
 };
+
+// Of an SM's own units, if it has so many warps.
+double busy_time(Demand demand, unsigned warps) {
+  for (unsigned unit = 0; unit < kSchedulerUnits; ++unit) demand[unit] *= scheduler_share(warps);
+  return side_by_side(std::span(demand).first(kSmUnits));
+}
 
 }  // namespace
 
@@ -258,10 +299,10 @@ double scheduler_share(unsigned warps) {
   return std::ceil(static_cast<double>(warps) / kSchedulers) / warps;
 }
 
-double busiest_unit(const Demand& demand, unsigned warps) {
-  const auto* const first = demand.data();
-  return std::max(*std::max_element(first, first + kSchedulerUnits) * scheduler_share(warps),
-                  *std::max_element(first + kSchedulerUnits, first + kSmUnits));
+double side_by_side(std::span<const double> times) {
+  double cubes = 0;
+  for (const double time : times) cubes += time * time * time;
+  return std::cbrt(cubes);
 }
 
 Demand follow_block(const BlockTrace& block, Windows& windows, const Card& card) {
@@ -274,21 +315,24 @@ Demand follow_block(const BlockTrace& block, Windows& windows, const Card& card)
   while (!std::ranges::all_of(warps, &WarpFollower::ended)) {
     Demand phase{};
     double slowest = 0;
+    double queue = 0;
     unsigned running = 0;
     for (WarpFollower& warp : warps) {
       if (warp.ended()) continue;
       warp.run_phase(now, phase);
       slowest = std::max(slowest, warp.now() - now);
+      queue += warp.queue();
       ++running;
     }
+    slowest = std::hypot(slowest, queue);
     add(total, phase, block.stretch());
     const double barrier = std::exchange(phase[kBarriers], 0);
     // A large block's warps start one after another, and its first barrier waits for the last.
     if (now == 0 && barrier > 0 && warps.size() > kSchedulers)
       slowest += kCyclesToStartAWarp * static_cast<double>(warps.size() - kSchedulers);
-    now += together(slowest, busiest_unit(phase, running), busiest_unit(phase, 1) / running,
-                    kWarpsOverlap);
-    const double release = barrier > 0 ? 2 * card.jump + barrier : 0;
+    now +=
+        together(slowest, busy_time(phase, running), busy_time(phase, 1) / running, kWarpsOverlap);
+    const double release = barrier > 0 ? card.fp32.latency + 0.7 * barrier : 0;
     now += release;
     total[kLatency] += (slowest + release) * block.stretch();
   }

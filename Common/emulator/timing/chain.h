@@ -2,6 +2,8 @@
 // block would take with an SM to itself.
 #pragma once
 
+#include <span>
+
 #include "timing/trace.h"
 #include "timing/window.h"
 
@@ -14,9 +16,10 @@ Demand follow_block(const BlockTrace& block, Windows& windows, const Card& card)
 // the higher it is, the more only the longer one counts.
 double together(double latency, double busy, double own, double overlap);
 
-// The busiest of an SM's own units, if it has so many warps.
-double busiest_unit(const Demand& demand, unsigned warps);
-// What the busiest scheduler gets of their work.
+// Units work side by side, but never perfectly: two that are equally busy take 26% longer than one.
+double side_by_side(std::span<const double> times);
+
+// What the busiest scheduler gets of the work of so many warps.
 double scheduler_share(unsigned warps);
 
 }  // namespace cuemu::timing

@@ -49,7 +49,8 @@ class Estimator::Watch {
     if (awaited_.valid()) take_registers();
     play_wave();
     const Waiting waiting =
-        std::ranges::max(handovers.longest(), pauses.total(shape, card_), {}, &Waiting::cycles);
+        std::ranges::max(handovers.longest(1 / std::max(1.0, shape.occupancy.waves)),
+                         pauses.total(shape, card_), {}, &Waiting::cycles);
     if (cold) cold->finish(waiting, handovers.drew_work());
     if (warm) warm->finish(waiting, handovers.drew_work());
   }

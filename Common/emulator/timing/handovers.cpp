@@ -1,9 +1,16 @@
 #include "timing/handovers.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace cuemu::timing {
+namespace {
+
+constexpr double kTripsForASwap = 1.55;  // an atomic finds no copy in the near half of L2
+constexpr double kQueueAhead = 0.45;  // the share of the waiting threads that a try stands behind
+
+}  // namespace
 
 void Handovers::on_access(const exec::Access& access) {
   const ir::Instruction* const instruction = access.site.code.instruction;
@@ -34,17 +41,24 @@ void Handovers::Warp::wait(Step step, double cycles) {
 }
 
 void Handovers::poll(Block& block, const exec::Access& access) {
-  block = {std::move(block.roles), access.site.code};
+  block.place = access.site.code;
+  block.ready = 0;
+  block.warps = {};
   block.warps[access.site.warp].since = trip();
+  exec::Mask& polled = block.polled[access.site.warp];
+  pollers_ += std::popcount(access.site.lanes & ~polled);
+  polled |= access.site.lanes;
   for (const unsigned lane : exec::EachLane(access.site.lanes)) {
     const uint64_t address = access.allocation->address + access.offsets[lane];
     Role& role = block.roles.try_emplace(address, Role::Holds).first->second;
     if (role == Role::Released) role = Role::Holds;
     // A swap that succeeds makes every other that is under way fail.
-    if (access.action == exec::Action::Atomic && (access.unchanged >> lane & 1) == 0)
-      lengthen(block, chains_[address], trip());
+    if (access.action == exec::Action::Atomic && (access.unchanged >> lane & 1) == 0) {
+      lengthen(block, chains_[address], kTripsForASwap * trip());
+      block.warps[access.site.warp].since = 0;
+    }
     if (const auto chain = chains_.find(address); chain != chains_.end())
-      block.ready = std::max(block.ready, chain->second);
+      block.ready = std::max(block.ready, chain->second.cycles);
   }
 }
 
@@ -59,7 +73,7 @@ void Handovers::write(Block& block, const exec::Access& access) {
     const auto role = block.roles.find(address);
     if (role == block.roles.end() && !plain) {
       block.roles.emplace(address, Role::Published);
-      if (has_polled) lengthen(block, chains_[address] = block.ready, cycles);
+      if (has_polled) lengthen(block, chains_[address] = {block.ready}, cycles);
     } else if (role != block.roles.end() && role->second == Role::Holds) {
       role->second = Role::Released;
       lengthen(block, chains_[address], cycles);
@@ -67,9 +81,20 @@ void Handovers::write(Block& block, const exec::Access& access) {
   }
 }
 
-void Handovers::lengthen(const Block& block, double& chain, double cycles) {
-  chain += cycles;
-  if (chain > longest_.cycles) longest_ = {chain, block.place};
+void Handovers::lengthen(const Block& block, Chain& chain, double cycles) {
+  chain.cycles += cycles;
+  ++chain.turns;
+  if (chain.cycles <= longest_.cycles) return;
+  longest_ = chain;
+  place_ = block.place;
+}
+
+// Each turn also queues behind the tries of the threads that still wait at its address.
+Waiting Handovers::longest(double at_once) const {
+  if (chains_.empty()) return {};
+  const double rivals = pollers_ / static_cast<double>(chains_.size());
+  const double waiting = std::min(rivals * at_once, rivals - std::min(longest_.turns, rivals) / 2);
+  return {longest_.cycles + longest_.turns * waiting * kQueueAhead * card_.atomic_turn, place_};
 }
 
 }  // namespace cuemu::timing

@@ -17,7 +17,8 @@ class Handovers final : public exec::Observer {
  public:
   Handovers(const SteeredLoops& loops, const Card& card) : loops_(loops), card_(card) {}
 
-  Waiting longest() const { return longest_; }
+  // `at_once` is the share of the blocks that run at one time.
+  Waiting longest(double at_once) const;
   // Whether the blocks took their work from a queue.
   bool drew_work() const { return drew_work_; }
 
@@ -34,6 +35,10 @@ class Handovers final : public exec::Observer {
   enum class Role : uint8_t { Holds, Released, Published };
   enum class Step : uint8_t { Other, Load, Fence };
 
+  struct Chain {
+    double cycles = 0;
+    double turns = 0;  // at its own address
+  };
   struct Warp {
     double since = 0;  // the cycles that it has waited since the turn came
     Step last = Step::Other;
@@ -46,18 +51,21 @@ class Handovers final : public exec::Observer {
     exec::CodePoint place;
     double ready = 0;  // when the flag was set
     std::array<Warp, exec::kWarpSize> warps{};
+    std::array<exec::Mask, exec::kWarpSize> polled{};
   };
 
   void poll(Block& block, const exec::Access& access);
   void write(Block& block, const exec::Access& access);
-  void lengthen(const Block& block, double& chain, double cycles);
+  void lengthen(const Block& block, Chain& chain, double cycles);
   double trip() const { return card_.l2_latency.least + card_.l2_latency.spread; }
 
   const SteeredLoops& loops_;
   const Card& card_;
   std::map<uint64_t, Block> blocks_;
-  std::unordered_map<uint64_t, double> chains_;  // by the address at which each ends
-  Waiting longest_;
+  std::unordered_map<uint64_t, Chain> chains_;  // by the address at which each ends
+  Chain longest_;
+  exec::CodePoint place_;  // of its poll
+  double pollers_ = 0;     // threads
   bool drew_work_ = false;
 };
 

@@ -21,6 +21,7 @@ constexpr float kLongestUnrolled = 25;
 constexpr float kLongestUnrolledForLoads = 45;
 constexpr float kLongestPredicated = 9;
 constexpr int64_t kLongestWrittenOut = 4096;  // of PTX
+constexpr float kCyclesToVote = 60;           // on which lane does an atomic for its warp
 
 bool is_integer(const Instruction& instruction) {
   return !instruction.types.empty() && ptx::is_integer(instruction.types[0]);
@@ -49,6 +50,7 @@ class Lowerer {
       lowered_[at].uses = body_[at].uses;
     }
     find_segments();
+    find_stages();
     if (function.module.debug) return;
     for (uint32_t at = 0; at < body_.size(); ++at) simplify(at);
     load_doubles();
@@ -77,6 +79,17 @@ class Lowerer {
       if (const auto target = body_[at].target(); target && *target <= at) {
         loops_.emplace_back(*target, at);
       }
+    }
+  }
+
+  void find_stages() {
+    std::vector<int> opened(body_.size() + 1);
+    for (const auto& [first, last] : loops_) ++opened[first], --opened[last + 1];
+    for (uint32_t at = 0, stage = 0, depth = 0; at < body_.size(); ++at) {
+      const bool was_in_loop = depth > 0;
+      depth += opened[at];
+      stage += was_in_loop != (depth > 0);
+      lowered_[at].stage = stage;
     }
   }
 
@@ -135,24 +148,28 @@ class Lowerer {
       if (first && !in_loop_without(at, value.defined_at)) return;
     }
     static_cast<Price&>(lowered_[at]) = price_of_dividing_again(division, card_);
-    // Each holds several predicates, so ptxas hardly interleaves two.
-    for (const uint32_t result : std::exchange(last_quotient_, division.definitions))
-      lowered_[at].uses.push_back(result);
   }
 
   void simplify_atomic(uint32_t at, bool unused) {
     using enum ir::Modifier;
     const Instruction& atomic = body_[at];
-    if (!is_integer(atomic) || ptx::bits_of(atomic.types[0]) != 32 || atomic.address() == nullptr) {
-      return;
-    }
+    if (atomic.types.empty() || atomic.address() == nullptr) return;
     Lowered& lowered = lowered_[at];
+    lowered.one_address = !values_.varies(*atomic.address());
     const Operand& amount = atomic.operands.back();
-    lowered.increments =
-        unused && atomic.has(Add) && amount.kind == Operand::Kind::Integer && amount.value == 1;
-    lowered.aggregated = !atomic.has(Cas) && !atomic.has(Exch) && !atomic.has(Inc) &&
-                         !atomic.has(Dec) && !values_.varies(*atomic.address());
-    if (lowered.aggregated) lowered.issue += unused ? 5 : 10;
+    const bool word = is_integer(atomic) && ptx::bits_of(atomic.types[0]) == 32;
+    lowered.increments = word && unused && atomic.has(Add) &&
+                         amount.kind == Operand::Kind::Integer && amount.value == 1;
+    // Wider amounts cannot be summed across a warp, but equal ones can be counted.
+    const bool counted = is_integer(atomic) && atomic.has(Add) && !values_.varies(amount);
+    lowered.aggregated = lowered.one_address && (word || counted) && !atomic.has(Cas) &&
+                         !atomic.has(Exch) && !atomic.has(Inc) && !atomic.has(Dec);
+    if (lowered.aggregated) {
+      lowered.issue += unused ? 5 : 10;
+      lowered.lead = kCyclesToVote;
+    }
+    // Shared memory has atomics only for words. The others are loops.
+    lowered.blocks = !word && atomic.space() == ir::Space::Shared;
   }
 
   // Accesses merge if they differ only in their offsets, and nothing between them is in the way.
@@ -237,6 +254,15 @@ class Lowerer {
     return size <= (loads ? kLongestUnrolledForLoads : kLongestUnrolled);
   }
 
+  bool may_predicate(uint32_t begin, uint32_t end) const {
+    if (end - begin > 4 * kLongestPredicated || issue_of(begin, end) > kLongestPredicated)
+      return false;
+    // A branch over nothing but a jump is that jump's condition.
+    if (end == begin + 1 && body_[begin].is(Op::Bra)) return false;
+    return std::none_of(body_.begin() + begin, body_.begin() + end,
+                        [](const Instruction& each) { return each.is(Op::Call); });
+  }
+
   void shape_branch(uint32_t first) {
     Lowered& segment = lowered_[first];
     const uint32_t end = first + segment.length;
@@ -245,15 +271,19 @@ class Lowerer {
     segment.follows = std::ranges::count(loops_, first, &std::pair<uint32_t, uint32_t>::first) == 0;
     if (!ends_segment(last)) segment.reach = end;
     if (!target) return;
+    const bool varies = !body_[last].uses.empty() && values_[body_[last].uses[0]].varies;
+    // A test that is the same for all lanes is made well before its branch, if there is room.
+    if (varies || *target == first) lowered_[last].lead = kPredicateLatency;
     if (*target == first) {
       if (body_[first].no_unroll || !counts_passes(last)) return;
       for (uint32_t at = first; at < end; ++at) lowered_[at].steers = steps_itself(body_[at]);
       lowered_[last].steers = lowered_[values_[body_[last].uses[0]].defined_at].steers = true;
       segment.unrolls = worth_unrolling(first, end);
-    } else if (*target >= end && *target - end <= 4 * kLongestPredicated &&
-               issue_of(end, *target) <= kLongestPredicated) {
+    } else if (*target >= end && may_predicate(end, *target)) {
       segment.reach = *target;
       predicate(last, *target);
+    } else if (varies && *target >= end) {
+      lowered_[last].issue += 2;  // to mark where the lanes meet again
     }
   }
 
@@ -311,7 +341,7 @@ class Lowerer {
   }
 
   // An instruction has room for half of a double. A few others are kept in registers, but those of
-  // a long formula, such as exp(), are each made by two moves.
+  // a long formula, such as exp(), are each made by two moves, on which they wait.
   void load_doubles() {
     constexpr size_t kDoublesKept = 4;
     std::vector<uint32_t> users;
@@ -325,7 +355,7 @@ class Lowerer {
       }
     }
     if (doubles.size() <= kDoublesKept) return;
-    for (const uint32_t at : users) lowered_[at].issue += 2;
+    for (const uint32_t at : users) lowered_[at].issue += 3;
   }
 
   const Card& card_;
@@ -335,7 +365,6 @@ class Lowerer {
   std::vector<std::pair<uint32_t, uint32_t>> loops_;  // their first and last instructions
   std::set<uint32_t> fused_;                          // instructions that have taken in another
   std::set<uint32_t> divisors_;
-  std::vector<uint32_t> last_quotient_;
 };
 
 }  // namespace

@@ -19,8 +19,12 @@ struct Lowered : Price {
   unsigned width = 0;
   std::optional<uint32_t> merged_into;
 
-  bool aggregated = false;  // an atomic that one lane does for the whole warp
-  bool increments = false;  // it adds 1 and wants no result, which shared memory does by counting
+  bool one_address = false;  // an atomic whose address is the same for all threads of a block
+  bool aggregated = false;   // an atomic that one lane does for the whole warp
+  bool increments = false;   // it adds 1 and wants no result, which shared memory does by counting
+
+  // Counts the outermost loops up to it, and the stretches between them.
+  uint32_t stage = 0;
 
   bool steers = false;  // it steps a register by a constant, tests one, or branches
 

@@ -16,33 +16,13 @@ constexpr std::array<Limit, kAlone> kLimitOfUnit{
     Limit::Tensor, Limit::L1,      Limit::Constant, Limit::Barriers, Limit::L2,
     Limit::L2,     Limit::Dram,    Limit::Pcie,     Limit::Atomics,  Limit::Latency};
 
-constexpr double kBlocksOverlap = 2.6;
+// Exponents. The blocks of later waves have fallen out of step, and so overlap better.
+constexpr double kBlocksOverlapInStep = 2.9;
+constexpr double kBlocksOverlapOutOfStep = 3.6;
 
-// Units work side by side, but never perfectly: two that are equally busy take 19% longer than one.
-double side_by_side(const Demand& limits, unsigned units = kLatency) {
-  constexpr double kExponent = 4;
-  double sum = 0;
-  for (unsigned unit = 0; unit < units; ++unit) sum += std::pow(limits[unit], kExponent);
-  return std::pow(sum, 1 / kExponent);
+double first_units(const Demand& demand, unsigned count) {
+  return side_by_side(std::span(demand).first(count));
 }
-
-// Gives each job to whichever worker has had least so far.
-class Workers {
- public:
-  explicit Workers(std::vector<double> loads) : loads_(std::greater<>(), std::move(loads)) {}
-
-  void add(double job) {
-    loads_.push(loads_.top() + job);
-    loads_.pop();
-  }
-  double most() {
-    while (loads_.size() > 1) loads_.pop();
-    return loads_.top();
-  }
-
- private:
-  std::priority_queue<double, std::vector<double>, std::greater<>> loads_;
-};
 
 }  // namespace
 
@@ -116,10 +96,11 @@ void Model::finish(Waiting waiting, bool drew_work) {
   waiting_ = waiting;
   if (drew_work) share_work_evenly();
   const size_t dealt = std::min<size_t>(shape_.wave(), sizes_.size());
-  std::vector<double> first_work(card_.sms);
-  for (size_t i = 0; i < dealt; ++i) first_work[shape_.sm_of(i)] += sizes_[i].work;
-  Workers sms(std::move(first_work));
-  Workers places{std::vector<double>(dealt)};
+  using Room = std::pair<double, size_t>;  // when it is free, and the first block that had it
+  std::priority_queue<Room, std::vector<Room>, std::greater<>> rooms;
+  for (size_t i = 0; i < dealt; ++i) rooms.emplace(0, i);
+  std::vector<double> sm_work(card_.sms);
+  double last_end = 0;
   Demand total{};
   double work = 0;
   for (size_t i = 0; i < sizes_.size(); ++i) {
@@ -127,19 +108,23 @@ void Model::finish(Waiting waiting, bool drew_work) {
     const Sample& sample = sample_like(size);
     add(total, sample.demand, size.work / sample.work);
     work += size.work;
-    if (i >= dealt) sms.add(size.work);
-    // A block keeps its place for all its time, waiting or not.
-    places.add(sample.demand[kAlone] * size.path / sample.path + card_.block_latency);
+    // A block keeps its room for all its time, waiting or not.
+    const auto [start, room] = rooms.top();
+    const double end = start + sample.demand[kAlone] * size.path / sample.path;
+    rooms.pop();
+    rooms.emplace(end + card_.block_latency, room);
+    last_end = std::max(last_end, end);
+    sm_work[shape_.sm_of(room)] += size.work;
   }
   const Demand spills = spills_in(work);
   add(total, spills);
-  add(limits_, total, sms.most() / work);
+  add(limits_, total, std::ranges::max(sm_work) / work);
   for (unsigned unit = 0; unit < kSchedulerUnits; ++unit)
     limits_[unit] *= scheduler_share(shape_.resident() * shape_.warps);
   for (const Unit unit : {kL2, kPcie}) limits_[unit] = total[unit] / card_.sms;
   limits_[kDram] = traffic_.dram_cycles() + spills[kDram];
   limits_[kAtomics] = traffic_.atomic_cycles();
-  limits_[kAlone] = std::max(places.most() - card_.block_latency, slowest_block_);
+  limits_[kAlone] = std::max(last_end, slowest_block_);
   limits_[kLatency] = limits_[kAlone] * total[kLatency] / std::max(total[kAlone], 1.0);
 }
 
@@ -147,17 +132,43 @@ double Model::cycles_to_start_blocks() const {
   return static_cast<double>(shape_.blocks - 1) / card_.sms * card_.block_start;
 }
 
+// Blocks that are in step go through a kernel's loops together, so a unit that one loop keeps busy
+// cannot work beside that of another. Gives the share of the time that this adds.
+double Model::cost_of_stages() const {
+  std::map<uint32_t, Demand> stages;
+  Demand total{};
+  for (const Window& window : windows_.all()) {
+    Demand demand{};
+    add(demand, window.demand, window.runs);
+    for (const Demand& spent : window.spent) add(demand, spent);
+    add(stages[window.stage], demand);
+    add(total, demand);
+  }
+  const auto time_of = [&](Demand part) {
+    for (unsigned unit = 0; unit < kAlone; ++unit)
+      part[unit] = total[unit] > 0 ? limits_[unit] * part[unit] / total[unit] : 0;
+    return first_units(part, kAlone);
+  };
+  double in_turn = 0;
+  for (const auto& [stage, demand] : stages) in_turn += time_of(demand);
+  // They are never wholly in step.
+  return in_turn > 0 ? (in_turn / time_of(total) - 1) / 2 : 0;
+}
+
 double Model::running_microseconds() const {
   const Demand& all = limits_;
-  double busy = side_by_side(all);
+  double busy = first_units(all, kLatency);
   // An SM has nothing to do until its first blocks have started, and have their first data.
-  const double filling = (shape_.resident() - 1) * card_.block_start +
-                         (traffic_.dram_bytes() > 0 ? card_.dram_latency.least : 0);
+  const double filling = 0.7 * ((shape_.resident() - 1) * card_.block_start +
+                                (traffic_.dram_bytes() > 0 ? card_.dram_latency.least : 0));
   if (busy > 0) busy += filling * *std::max_element(all.begin(), all.begin() + kSmUnits) / busy;
   // A block's time includes its own use of its SM, but not of what all SMs share.
-  const double own = side_by_side(all, kSmUnits) / shape_.resident();
-  return microseconds(std::max({together(all[kAlone], busy, own, kBlocksOverlap), waiting_.cycles,
-                                cycles_to_start_blocks()}));
+  const double own = first_units(all, kSmUnits) / shape_.resident();
+  const double in_step = 1 / std::max(1.0, shape_.occupancy.waves);
+  const double overlap = std::lerp(kBlocksOverlapOutOfStep, kBlocksOverlapInStep, in_step);
+  const double cycles =
+      together(all[kAlone], busy, own, overlap) * (1 + in_step * cost_of_stages());
+  return microseconds(std::max({cycles, waiting_.cycles, cycles_to_start_blocks()}));
 }
 
 double Model::share_of_card() const {

@@ -42,6 +42,7 @@ class Model {
   void share_work_evenly();
   Demand spills_in(double instructions) const;
   const Sample& sample_like(Size size) const;
+  double cost_of_stages() const;
   double cycles_to_start_blocks() const;
   double microseconds(double cycles) const { return cycles / card_.gigahertz / 1000; }
   std::map<report::Place, double> share_out(double time, Unit unit) const;

@@ -17,8 +17,11 @@ Price plain(const Card& card, float count = 1) {
   return {count, kIssue, 0, card.fp32.latency + count - 1};
 }
 
-// It branches to a slow path, and ptxas moves nothing past that.
-Price routine(Cost cost) { return {cost.cycles, kIssue, 0, cost.latency, true}; }
+// It branches to a slow path, and ptxas moves nothing past that. But the work before it fills some
+// of the gaps that it has when it is measured alone.
+Price routine(Cost cost, float share = 1) {
+  return {0.85F * share * cost.cycles, kIssue, 0, 0.9F * share * cost.latency, true};
+}
 
 Type type_of(const ir::Instruction& instruction) {
   return instruction.types.empty() ? Type::B32 : instruction.types.back();
@@ -29,7 +32,9 @@ Price special_function(const ir::Instruction& instruction, const Card& card) {
   const bool rounded = !instruction.has(Modifier::Approx) && !instruction.has(Modifier::Full);
   const bool flushes = instruction.has(Modifier::Ftz);
   if (type_of(instruction) == Type::F64 && !flushes) {
-    return routine(instruction.is(Div) ? card.divide_fp64 : card.root_fp64);
+    constexpr float kReciprocal = 0.7F;  // it needs no last step to multiply and to round
+    return routine(instruction.is(Div) ? card.divide_fp64 : card.root_fp64,
+                   instruction.is(Rcp, Rsqrt) ? kReciprocal : 1);
   }
   if (rounded) return routine(instruction.is(Div) ? card.divide_fp32 : card.root_fp32);
   const bool scaled = !flushes && !instruction.is(Sin, Cos, Tanh);
@@ -146,6 +151,10 @@ Price price_of(const ir::Instruction& instruction, const Card& card) {
     case Bfind:
     case Brev:
       return on(kSpecial, card.convert, words);
+    case Min:
+    case Max:  // no instruction does it for doubles
+      if (type == Type::F64) return {7, kDouble, card.fp64.cycles, 3 * card.fp64.latency};
+      return on(kLogic, card.logic, words);
     case Shl:
       return plain(card, words);
     case Shfl:

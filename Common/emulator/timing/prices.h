@@ -17,6 +17,7 @@ struct Price {
   float cycles = 0;  // of that unit
   float latency = 0;
   bool blocks = false;  // nothing that follows starts before it has ended
+  float lead = 0;       // from its operands to its start: to test a condition, or to hold a vote
 };
 
 Price price_of(const ir::Instruction& instruction, const Card& card);

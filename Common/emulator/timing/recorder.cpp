@@ -17,6 +17,7 @@ constexpr unsigned kRequestsInATurn = 4;
 constexpr size_t kLoadsRemembered = 2048;
 constexpr size_t kLongestTrace = size_t{1} << 22;  // entries, for all the warps of a block
 constexpr uint32_t kMostInstructions = 1U << 26;   // of a warp
+constexpr unsigned kConstantLineBytes = 64;
 constexpr uint64_t kLocalLines = uint64_t{1} << 43;
 
 bool is_full(const BlockTrace& block, const WarpTrace& warp) {
@@ -111,13 +112,14 @@ class Lines {
   uint64_t highest_ = 0;
 };
 
-void add_request(WarpTrace& warp, const exec::Access& access, Memory memory, unsigned turns,
+void add_request(WarpTrace& warp, const exec::Site& site, Need need, unsigned turns = 0,
                  size_t parts = 0) {
   // The instructions have been counted to the end of their stretch. A copy may land much later.
-  const ir::Instruction* const instruction = access.site.code.instruction;
-  const bool in_stretch = instruction->is(ir::Opcode::Ld, ir::Opcode::St);
+  const ir::Instruction* const instruction = site.code.instruction;
+  const bool in_stretch = instruction->is(ir::Opcode::Ld, ir::Opcode::St, ir::Opcode::Div);
   const uint32_t at = warp.instructions - (in_stretch ? warp.next.instruction - instruction : 1);
-  warp.requests.push_back({at, static_cast<uint16_t>(turns), memory, static_cast<uint16_t>(parts)});
+  warp.requests.push_back(
+      {at, static_cast<uint16_t>(turns), need, 0, static_cast<uint16_t>(parts)});
 }
 
 }  // namespace
@@ -143,6 +145,8 @@ void Recorder::on_block_begin(uint64_t block) {
   under_way_[block] = {block, sm, followed, std::vector<WarpTrace>(shape_.warps)};
   for (WarpTrace& warp : under_way_[block].warps) warp.touches.reserve(usual_touches_);
   followed_under_way_ += followed;
+  on_barrier_release(block, 0, {});
+  constant_lines_ = {};
 }
 
 void Recorder::on_block_end(uint64_t block) {
@@ -183,6 +187,20 @@ void Recorder::on_instruction(const exec::Executed& executed) {
   warp.instructions += executed.count;
   warp.runs.back().length += executed.count;
   warp.next.instruction += executed.count;
+  const bool parts =
+      executed.is_branch && executed.enabled != 0 && executed.enabled != executed.site.lanes;
+  if (parts && lowered(executed.site).issue > 0) add_request(warp, executed.site, Need::Parting);
+}
+
+void Recorder::on_abnormal_result(const exec::Site& site) {
+  BlockTrace& block = block_of(site);
+  WarpTrace* const warp = block.followed ? room_for_access(block, site) : nullptr;
+  if (warp != nullptr) add_request(*warp, site, Need::SlowPath);
+}
+
+void Recorder::on_barrier_release(uint64_t /*block*/, unsigned /*barrier*/,
+                                  std::span<const exec::Mask> /*arrived*/) {
+  if (std::exchange(longest_queue_, 0) > 0) queues_.clear();
 }
 
 WarpTrace* Recorder::room_for_access(BlockTrace& block, const exec::Site& site) {
@@ -225,9 +243,16 @@ void Recorder::on_access(const exec::Access& access) {
   if (access.bulk) return record_bulk(access, block, *warp);
   if (block.followed || access.action == Action::Atomic) locate(access, access.allocation->address);
   if (!constant) return record_global(access, block, *warp);
-  if (lowered(access.site).issue > 0) {
-    add_request(*warp, access, Memory::Constant, profile::different_addresses(request_));
+  if (lowered(access.site).issue > 0) record_constant(access, *warp);
+}
+
+void Recorder::record_constant(const exec::Access& access, WarpTrace& warp) {
+  unsigned misses = 0;
+  for (const unsigned lane : EachLane(request_.lanes)) {
+    const uint64_t line = request_.addresses[lane] / kConstantLineBytes;
+    misses += std::exchange(constant_lines_[line % constant_lines_.size()], line) != line;
   }
+  add_request(warp, access.site, Need::Constant, profile::different_addresses(request_), misses);
 }
 
 // A bulk copy goes past L1.
@@ -241,7 +266,7 @@ void Recorder::record_bulk(const exec::Access& access, const BlockTrace& block, 
     line.add({std::max(at, span.begin), std::min(at + kLineBytes, span.end)});
     line.append_to(warp, kind == Touch::Load ? Touch::LoadPastL1 : kind);
   }
-  if (block.followed) add_request(warp, access, Memory::Bulk, 0, warp.touches.size() - first);
+  if (block.followed) add_request(warp, access.site, Need::Bulk, 0, warp.touches.size() - first);
 }
 
 void Recorder::record_shared(const exec::Access& access, WarpTrace& warp) {
@@ -250,7 +275,7 @@ void Recorder::record_shared(const exec::Access& access, WarpTrace& warp) {
   const uint64_t span = access.spread.span.size();
   const bool in_order = access.spread.dense() || (access.size == 4 && span <= kLineBytes);
   if (in_order && machine.width == 0 && access.action != Action::Atomic) {
-    return add_request(warp, access, Memory::Shared, (span + kLineBytes - 1) / kLineBytes);
+    return add_request(warp, access.site, Need::Shared, (span + kLineBytes - 1) / kLineBytes);
   }
   locate(access, access.shared->offset);
   if (machine.width > 0) {
@@ -260,7 +285,7 @@ void Recorder::record_shared(const exec::Access& access, WarpTrace& warp) {
       address = (address - below) & -uint64_t{machine.width};
   }
   if (access.action != Action::Atomic || machine.increments || machine.aggregated) {
-    return add_request(warp, access, Memory::Shared, profile::bank_turns(request_));
+    return add_request(warp, access.site, Need::Shared, profile::bank_turns(request_));
   }
   // Lanes at one address take turns too. Only 32-bit integers have atomics of their own.
   const ir::Instruction& atomic = *access.site.code.instruction;
@@ -270,10 +295,17 @@ void Recorder::record_shared(const exec::Access& access, WarpTrace& warp) {
   const bool swaps = atomic.has(ir::Modifier::Cas);
   if (swaps || !atomic.is_atomic() || atomic.has(ir::Modifier::Exch) ||
       (access.size == 4 && !ptx::is_float(atomic.types.at(0)))) {
-    return add_request(warp, access, Memory::Shared, swaps ? 2 * turns : turns);
+    return add_request(warp, access.site, Need::Shared, swaps ? 2 * turns : turns);
   }
-  add_request(warp, access, Memory::SharedRetried, std::max(turns, 1U),
+  add_request(warp, access.site, Need::SharedRetried, std::max(turns, 1U),
               most_alike(request_, request_.lanes, std::identity()));
+  // Warps that all have the same address stay in step, so they meet at the next such address too.
+  const unsigned before = longest_queue_;
+  for (const unsigned lane : EachLane(request_.lanes)) {
+    const uint64_t address = machine.one_address ? UINT64_MAX : request_.addresses[lane];
+    longest_queue_ = std::max(longest_queue_, ++queues_[address]);
+  }
+  warp.requests.back().queued = longest_queue_ - before;
 }
 
 void Recorder::record_global(const exec::Access& access, const BlockTrace& block, WarpTrace& warp) {
@@ -300,7 +332,7 @@ void Recorder::record_global(const exec::Access& access, const BlockTrace& block
                              ? (access.spread.span.size() + kLineBytes - 1) / kLineBytes
                              : profile::bank_turns(request_);
   const unsigned turns = std::max<unsigned>(banks, (touches * 3 + 9) / 10);
-  add_request(warp, access, Memory::Global, turns, touches);
+  add_request(warp, access.site, Need::Global, turns, touches);
 }
 
 void Recorder::add_atomics(WarpTrace& warp, Touch::Kind kind) {
@@ -334,7 +366,8 @@ void Recorder::forget_repeats(const BlockTrace& block, WarpTrace& warp, size_t f
 // A line of local memory holds one word of each lane of a warp.
 void Recorder::on_local_access(const exec::Access& access) {
   BlockTrace& block = block_of(access.site);
-  if (!block.followed || access.site.code.instruction->space() == ir::Space::Param) return;
+  if (access.site.code.instruction->space() == ir::Space::Param) return;
+  if (!block.followed && !shape_.local_fills_l2) return;
   WarpTrace* const warp = room_for_access(block, access.site);
   if (warp == nullptr) return;
   const uint64_t slot = block.index / shape_.sms % shape_.resident() * shape_.sms + block.sm;
@@ -351,7 +384,7 @@ void Recorder::on_local_access(const exec::Access& access) {
     begin_request(*warp, kind);
     lines.append_to(*warp, kind);
     const size_t touches = warp->touches.size() - first;
-    add_request(*warp, access, Memory::Global, (touches + 3) / 4, touches);
+    if (block.followed) add_request(*warp, access.site, Need::Global, (touches + 3) / 4, touches);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <unordered_map>
 
 #include "exec/observer.h"
 #include "report/counts.h"
@@ -28,6 +29,9 @@ class Recorder final : public exec::Observer {
   void on_local_access(const exec::Access& access) override;
   bool wants_instructions() const override { return true; }
   void on_instruction(const exec::Executed& executed) override;
+  void on_abnormal_result(const exec::Site& site) override;
+  void on_barrier_release(uint64_t block, unsigned barrier,
+                          std::span<const exec::Mask> arrived) override;
 
  private:
   // Sectors that a block has loaded. It would find them in L1, so they are left out of its trace.
@@ -45,6 +49,7 @@ class Recorder final : public exec::Observer {
   void locate(const exec::Access& access, uint64_t base);
 
   void record_bulk(const exec::Access& access, const BlockTrace& block, WarpTrace& warp);
+  void record_constant(const exec::Access& access, WarpTrace& warp);
   void record_shared(const exec::Access& access, WarpTrace& warp);
   void record_global(const exec::Access& access, const BlockTrace& block, WarpTrace& warp);
   void add_atomics(WarpTrace& warp, Touch::Kind kind);
@@ -57,6 +62,10 @@ class Recorder final : public exec::Observer {
   std::map<uint64_t, BlockTrace> under_way_;
   unsigned followed_under_way_ = 0;
   std::vector<Loaded> loaded_;
+  std::array<uint64_t, 32> constant_lines_{};  // the SM's cache of constants
+  // The retried atomics at each address of shared memory, since the last barrier.
+  std::unordered_map<uint64_t, unsigned> queues_;
+  unsigned longest_queue_ = 0;
   size_t usual_touches_ = 0;  // of a warp: room for them is made at once
 
   BlockTrace* last_block_ = nullptr;

@@ -49,6 +49,8 @@ Shape::Shape(const exec::Launch& launch, Resources resources, const Card& card)
   occupancy.waves = static_cast<double>(blocks) / wave();
   const uint64_t taken = std::min<uint64_t>(shared * occupancy.blocks, card.l1_bytes / 8 * 7);
   l1_bytes = card.l1_bytes - taken;
+  const uint64_t threads = std::min(blocks, wave()) * warps * exec::kWarpSize;
+  local_fills_l2 = threads * launch.kernel->local_bytes > card.l2_bytes / 3;
 }
 
 unsigned Shape::sm_of(uint64_t block) const { return (block + scatter(block / sms) % sms) % sms; }

@@ -23,8 +23,9 @@ struct Shape {
   unsigned warps;      // of a block
   size_t code_length;  // the instructions of the kernel's text
   unsigned sms;
-  unsigned spacing;   // between the SMs that are followed
-  unsigned l1_bytes;  // what shared memory leaves
+  unsigned spacing;     // between the SMs that are followed
+  unsigned l1_bytes;    // what shared memory leaves
+  bool local_fills_l2;  // the local arrays of all resident threads take much of it
   report::Occupancy occupancy;
 };
 

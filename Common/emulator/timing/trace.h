@@ -15,14 +15,17 @@ struct Run {
   uint32_t repeats = 1;
 };
 
-enum class Memory : uint8_t { Shared, SharedRetried, Constant, Global, Bulk };
+// The last two are not accesses: lanes that part at a branch, and a routine's path for rare values.
+enum class Need : uint8_t { Shared, SharedRetried, Constant, Global, Bulk, Parting, SlowPath };
 
-// One warp's access to memory.
+// What one instruction of a warp needed, beyond its fixed price.
 struct Request {
   uint32_t at = 0;     // counts the instructions that the warp had executed before
   uint16_t turns = 0;  // of the unit that serves it
-  Memory memory = Memory::Global;
-  uint16_t parts = 0;  // its touches; for a retried atomic, the most lanes at one address
+  Need need = Need::Global;
+  uint8_t queued = 0;  // by how many updates a retried atomic lengthens the block's longest queue
+  // Its touches. For a retried atomic, the most lanes at one address; for a constant, its misses.
+  uint16_t parts = 0;
 };
 
 // The part of a request that lies in one line of global or local memory.

@@ -9,11 +9,12 @@
 namespace cuemu::timing {
 namespace {
 
-constexpr size_t kAtomicPlaces = 1 << 14;
+constexpr unsigned kWaysOfL1 = 32;
 constexpr unsigned kLinesForEachUnfinished = 6;
 // The measured latency is of lines that the near half of L2 has copied. Not all have been.
 constexpr uint16_t kFromTheFarHalf = 25;
-constexpr unsigned kLinesInAPage = 16;  // of DRAM
+constexpr uint16_t kToTheFarHalf = 190;  // where half of all atomics must go
+constexpr unsigned kLinesInAPage = 16;   // of DRAM
 constexpr float kPcieLatency = 2000;
 constexpr float kLongestWait = 2.5;
 
@@ -41,8 +42,9 @@ void Traffic::play(std::span<BlockTrace> wave) {
   };
   std::vector<Cursor> cursors;
   for (BlockTrace& block : wave) {
-    Cache* const l1 =
-        block.followed ? &l1_.try_emplace(block.sm, shape_.l1_bytes).first->second : nullptr;
+    Cache* const l1 = block.followed
+                          ? &l1_.try_emplace(block.sm, shape_.l1_bytes, kWaysOfL1).first->second
+                          : nullptr;
     for (WarpTrace& warp : block.warps) cursors.push_back({warp.touches, l1, block.stretch()});
   }
   for (uint32_t turn = 0; !cursors.empty(); ++turn) {
@@ -61,12 +63,7 @@ void Traffic::play(std::span<BlockTrace> wave) {
     }
     std::erase_if(cursors, [](const Cursor& cursor) { return cursor.rest.empty(); });
   }
-  if (busy_.empty()) return;
-  // Places fall on slices as if by chance, so the busiest slice has more than its share.
-  const double share = std::exchange(slices_busy_, 0) / card_.l2_slices;
-  const double place = *std::max_element(busy_.begin(), busy_.begin() + kAtomicPlaces);
-  atomic_cycles_ += std::max(std::ranges::max(busy_), share + std::sqrt(2 * share * place));
-  busy_.clear();
+  atomics_.end_wave();
 }
 
 void Traffic::play(Touch& touch, Cache* l1) {
@@ -81,7 +78,8 @@ void Traffic::play(Touch& touch, Cache* l1) {
   } else if (touch.kind == Touch::Atomic || touch.kind == Touch::FloatAtomic) {
     read_l2(touch, touch.sectors);
     line_in_l2(touch).dirty |= touch.sectors;
-    count_atomic(touch);
+    touch.latency += scatter(touch.line / 32) % 2 * kToTheFarHalf;
+    atomics_.add(touch, stretch_);
   } else if (touch.kind == Touch::LoadPastL1 || l1 == nullptr) {
     read_l2(touch, touch.sectors);
   } else {
@@ -169,19 +167,6 @@ void Traffic::move_dram(Touch& touch, unsigned sectors, bool scattered) {
   touch.dram_bytes += static_cast<uint16_t>(cost);
   dram_bytes_ += stretch_ * bytes;
   dram_cost_ += stretch_ * cost;
-}
-
-// Each KiB is spread over two slices of L2, in pieces of 256 bytes, and a slice does one turn at a
-// time. Floating-point additions to one sector also wait for each other's results.
-void Traffic::count_atomic(const Touch& touch) {
-  busy_.resize(2 * kAtomicPlaces);
-  const double turns = stretch_ * touch.amount;
-  const uint64_t slice = touch.line / 8 * 2 + touch.line / 2 % 2;
-  slices_busy_ += turns * card_.atomic_turn;
-  busy_[(slice + scatter(slice / kAtomicPlaces)) % kAtomicPlaces] += turns * card_.atomic_turn;
-  if (touch.kind != Touch::FloatAtomic) return;
-  const uint64_t sector = uint64_t{touch.line} * 16 + touch.sectors;
-  busy_[kAtomicPlaces + scatter(sector) % kAtomicPlaces] += turns * card_.atomic_float_turn;
 }
 
 void warm(Cache& l2, uint64_t address, uint64_t bytes, bool dirty, const Card& card) {

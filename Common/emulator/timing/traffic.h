@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "timing/atomics.h"
 #include "timing/cache.h"
 #include "timing/shape.h"
 #include "timing/trace.h"
@@ -13,15 +14,15 @@ namespace cuemu::timing {
 
 class Traffic {
  public:
-  Traffic(const Card& card, const Shape& shape, Cache& l2) : card_(card), shape_(shape), l2_(l2) {}
+  Traffic(const Card& card, const Shape& shape, Cache& l2)
+      : card_(card), shape_(shape), l2_(l2), atomics_(card) {}
 
   // The blocks of a wave run side by side, so their warps take turns. Fills in their touches.
   void play(std::span<BlockTrace> wave);
 
   double dram_bytes() const { return dram_bytes_; }
   double dram_cycles() const { return dram_cost_ * card_.gigahertz / card_.dram_gigabytes; }
-  // For which the most contended place in L2 is busy.
-  double atomic_cycles() const { return atomic_cycles_; }
+  double atomic_cycles() const { return atomics_.cycles(); }
 
  private:
   void play(Touch& touch, Cache* l1);
@@ -30,22 +31,19 @@ class Traffic {
   void write_l2(Touch& touch);
   void complete_oldest(Touch& touch);
   void move_dram(Touch& touch, unsigned sectors, bool scattered = true);
-  void count_atomic(const Touch& touch);
 
   const Card& card_;
   const Shape& shape_;
   Cache& l2_;
-  std::map<unsigned, Cache> l1_;     // of the SMs that are followed
-  std::vector<double> busy_;         // by the hash of a place in L2, during this wave
+  std::map<unsigned, Cache> l1_;  // of the SMs that are followed
+  Atomics atomics_;
   double stretch_ = 1;               // of the block in hand
-  double slices_busy_ = 0;           // all together, likewise
   std::deque<uint64_t> unfinished_;  // lines in which a store left a sector partly written
   uint16_t visit_ = 0;               // counts the turns of all warps
   uint64_t last_read_ = 0;
   std::array<uint64_t, 16> completed_pages_{};  // the latest, by their hashes
   double dram_bytes_ = 0;
   double dram_cost_ = 0;
-  double atomic_cycles_ = 0;
 };
 
 // What a copy, or a kernel that was not watched, leaves in L2.

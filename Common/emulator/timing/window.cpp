@@ -105,6 +105,8 @@ Window& Windows::starting_at(exec::CodePoint segment) {
     window = &all_.emplace_back();
     window->segments = {segment};
     window->length = lowered(segment).length;
+    while (segment.caller != nullptr) segment = *segment.caller;
+    window->stage = lowered(segment).stage;
   }
   return *window;
 }
@@ -178,13 +180,14 @@ void Windows::schedule(Window& window) {
     window.demand[kIssue] += price.issue;
     window.demand[price.unit] += price.cycles;
     window.steps.push_back(step);
+    window.instructions.push_back(code.instruction);
   };
 
   for (const exec::CodePoint& segment : window.segments) {
     // Predicated instructions are issued even when no lane wants them.
     for (; window.next.instruction != nullptr && window.next.instruction < segment.instruction;
          ++window.next.instruction) {
-      window.demand[kIssue] += lowered(window.next).issue;
+      window.skipped += lowered(window.next).issue;
     }
     const uint32_t position = times.size();
     const Lowered& head = lowered(segment);
@@ -197,6 +200,7 @@ void Windows::schedule(Window& window) {
                segment.instruction->index());
     }
   }
+  window.demand[kIssue] += window.skipped;
   const ir::Instruction& last = window.next.instruction[-1];
   window.ends_at_barrier = last.is_block_barrier() && !last.has(ir::Modifier::Arrive);
   for (const auto& [result, position] : producers) {

@@ -26,6 +26,7 @@ struct Window {
 
   std::vector<exec::CodePoint> segments;
   uint32_t length = 0;
+  uint32_t stage = 0;                                       // of the kernel
   std::vector<std::pair<exec::CodePoint, Window*>> longer;  // by what comes next; null if it ends
 
   // The rest is filled in when a warp first runs it.
@@ -33,7 +34,9 @@ struct Window {
   std::vector<uint32_t> slots;
   std::vector<std::pair<uint32_t, uint32_t>> outputs;  // from a temporary slot to a register's
   Demand demand{};                                     // of all its steps, but for their requests
+  std::vector<const ir::Instruction*> instructions;    // by position
   std::vector<bool> gathers;  // by position: a store that is issued right after another
+  double skipped = 0;         // instructions that are issued with no lane
   bool ends_at_barrier = false;
   exec::CodePoint next;  // the instruction after its last
 

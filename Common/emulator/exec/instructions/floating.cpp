@@ -180,6 +180,26 @@ void unary(Decoder& decoder) {
                [](double a, double, double) { return kFunction(a); });
 }
 
+// A GPU has a slow path for the results that are not normal numbers, so observers hear of them.
+template <void (*kDecode)(Decoder&)>
+void noting_abnormal(Decoder& decoder) {
+  kDecode(decoder);
+  const ir::Instruction& instruction = decoder.instruction();
+  if (instruction.has(Mod::Approx) || instruction.has(Mod::Full)) return;
+  const Slot result = decoder.destination(0, instruction.types.at(0));
+  Callback& run = decoder.translation().routine.steps.back().run;
+  run = decoder.keep([compute = run, result](Warp& warp, Mask lanes) {
+    compute(warp, lanes);
+    if (!warp.machine().counts_instructions()) return;
+    const Registers registers = warp.registers();
+    for (const unsigned lane : EachLane(lanes)) {
+      if (result.width == sizeof(double) ? !std::isnormal(registers.read<double>(result)[lane])
+                                         : !std::isnormal(registers.read<float>(result)[lane]))
+        return warp.machine().notify(&Observer::on_abnormal_result, warp.site(lanes));
+    }
+  });
+}
+
 double reciprocal(double a) { return 1 / a; }
 double square_root(double a) { return std::sqrt(a); }
 double reciprocal_square_root(double a) { return 1 / std::sqrt(a); }
@@ -257,13 +277,13 @@ const Family kFloatingFamily = {{Op::Add, binary<std::plus<>>},
                                 {Op::Mul, binary<std::multiplies<>>},
                                 {Op::Fma, fused_multiply_add},
                                 {Op::Mad, fused_multiply_add},
-                                {Op::Div, divide_reals},
+                                {Op::Div, noting_abnormal<divide_reals>},
                                 {Op::Neg, negate_or_absolute},
                                 {Op::Abs, negate_or_absolute},
                                 {Op::Min, minimum_or_maximum<real_minimum>},
                                 {Op::Max, minimum_or_maximum<real_maximum>},
-                                {Op::Rcp, unary<reciprocal>},
-                                {Op::Sqrt, unary<square_root>},
+                                {Op::Rcp, noting_abnormal<unary<reciprocal>>},
+                                {Op::Sqrt, noting_abnormal<unary<square_root>>},
                                 {Op::Rsqrt, unary<reciprocal_square_root>},
                                 {Op::Sin, unary<sine>},
                                 {Op::Cos, unary<cosine>},
