@@ -1,5 +1,4 @@
-// Kernels on arrays, images and networks, whose times played no part in making the model. Those
-// that share a first word do one job.
+// Kernels on arrays, images and networks. Those that share a first word do one job.
 #include <cooperative_groups.h>
 
 #include "bench.h"

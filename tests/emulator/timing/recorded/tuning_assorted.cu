@@ -1,5 +1,5 @@
-// Kernels from homework, small neural networks and term projects, on which the model was tuned.
-// Those that share a first word do one job.
+// Kernels from homework, small neural networks and term projects. Those that share a first word do
+// one job.
 #include "bench.h"
 
 using Byte = unsigned char;

@@ -1,5 +1,4 @@
-// Kernels of linear algebra, physics and graphs, whose times played no part in making the model.
-// Those that share a first word do one job.
+// Kernels of linear algebra, physics and graphs. Those that share a first word do one job.
 #include "bench.h"
 
 __global__ void coarse_matmul(const float* a, const float* b, float* c, int n) {

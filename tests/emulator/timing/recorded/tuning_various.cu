@@ -1,5 +1,4 @@
-// Kernels of many kinds, whose times played no part in making the model. Those that share a first
-// word do one job.
+// Kernels of many kinds. Those that share a first word do one job.
 #include "bench.h"
 
 __global__ void multiply_integers(const int* a, const int* b, int* c, int m, int k, int n) {

@@ -1,5 +1,4 @@
-// Term projects and first ports of scientific code, whose times played no part in making the model.
-// Those that share a first word do one job.
+// Term projects and first ports of scientific code. Those that share a first word do one job.
 #include <cmath>
 #include <random>
 

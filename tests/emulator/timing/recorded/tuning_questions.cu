@@ -1,5 +1,4 @@
-// Kernels from learners' forum questions, whose times played no part in making the model.
-// Those that share a first word do one job.
+// Kernels from learners' forum questions. Those that share a first word do one job.
 #include "bench.h"
 
 // Neighbouring threads on neighbouring elements, a slice each, or four at a time?

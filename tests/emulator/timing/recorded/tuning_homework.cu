@@ -1,5 +1,4 @@
-// Homework of a first CUDA course, whose times played no part in making the model.
-// Those that share a first word do one job.
+// Homework of a first CUDA course. Those that share a first word do one job.
 #include "bench.h"
 
 __constant__ float taps[11];

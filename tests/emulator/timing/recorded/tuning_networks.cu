@@ -1,5 +1,4 @@
-// Kernels of small neural networks, whose times played no part in making the model.
-// Those that share a first word do one job.
+// Kernels of small neural networks. Those that share a first word do one job.
 #include <cuda_fp16.h>
 #include <mma.h>
 
