@@ -31,12 +31,12 @@ void Atomics::add(const Touch& touch, double times) {
 }
 
 // A slice does one turn at a time. A floating-point addition takes longer after another to the same
-// sector, which is as likely as that sector's share of the turns.
+// sector, which is a little less likely than that sector's share of the turns.
 void Atomics::end_wave() {
   if (turns_ == 0) return;
   for (const auto& [turns, at] : sectors_) {
     if (turns == 0) continue;
-    const double after_its_own = std::min(1.0, turns / places_[at].turns);
+    const double after_its_own = std::pow(std::min(1.0, turns / places_[at].turns), 1.35);
     places_[at].cycles += turns * after_its_own * (card_.atomic_float_turn - card_.atomic_turn);
   }
   sectors_.clear();

@@ -13,8 +13,6 @@ namespace {
 
 // The warps of a block tend to wait at the same time, and then to compete at the same time.
 constexpr double kWarpsOverlap = 1.6;
-// One warp cannot send requests closer together than this, and sees a turn as two cycles.
-constexpr double kCyclesBetweenRequests = 4;
 // A jump over more instructions than this lands beyond those that have been fetched.
 constexpr ptrdiff_t kLongestNearJump = 32;
 constexpr double kCyclesToFetch = 12;
@@ -22,8 +20,8 @@ constexpr Cost kParting{2, 26};
 constexpr Cost kSlowPath{25, 195};  // of a division of floats
 constexpr Cost kConstantMiss{24, 110};
 constexpr double kCyclesToStartAWarp = 16;
-constexpr size_t kMostLinesGathered = 6;
-constexpr size_t kLongestMessage = 16;
+constexpr size_t kMostLinesGathered = 7;
+constexpr size_t kLongestMessage = 18;
 
 // What the requests of one instruction come to.
 struct Outcome {
@@ -169,7 +167,7 @@ class WarpFollower {
       // Lines that all lanes want are wanted by the other warps too, which then find them.
       const double busy =
           turns * card_.constant + (turns > 1) * request.parts * kConstantMiss.cycles;
-      use(kConstant, turns == 1 ? 0.7 : busy);
+      use(kConstant, turns == 1 ? 1 : busy);
       return {busy, card_.shared_latency + busy + (request.parts > 0) * kConstantMiss.latency};
     }
     if (request.need == Need::SharedRetried) {

@@ -145,7 +145,7 @@ void Recorder::on_block_begin(uint64_t block) {
   under_way_[block] = {block, sm, followed, std::vector<WarpTrace>(shape_.warps)};
   for (WarpTrace& warp : under_way_[block].warps) warp.touches.reserve(usual_touches_);
   followed_under_way_ += followed;
-  on_barrier_release(block, 0, {});
+  empty_queues();
   constant_lines_ = {};
 }
 
@@ -198,9 +198,23 @@ void Recorder::on_abnormal_result(const exec::Site& site) {
   if (warp != nullptr) add_request(*warp, site, Need::SlowPath);
 }
 
-void Recorder::on_barrier_release(uint64_t /*block*/, unsigned /*barrier*/,
-                                  std::span<const exec::Mask> /*arrived*/) {
+void Recorder::empty_queues() {
   if (std::exchange(longest_queue_, 0) > 0) queues_.clear();
+}
+
+// At the caches, what follows a barrier comes after all that went before it.
+void Recorder::on_barrier_release(uint64_t block, unsigned /*barrier*/,
+                                  std::span<const exec::Mask> /*arrived*/) {
+  empty_queues();
+  std::vector<WarpTrace>& warps = under_way_.at(block).warps;
+  uint32_t turn = 0;
+  for (const WarpTrace& warp : warps)
+    turn = std::max(turn, warp.turn + (warp.requests_in_turn > 0));
+  for (WarpTrace& warp : warps) {
+    warp.turn = turn;
+    warp.requests_in_turn = 0;
+    warp.stored = false;
+  }
 }
 
 WarpTrace* Recorder::room_for_access(BlockTrace& block, const exec::Site& site) {

@@ -52,6 +52,7 @@ class Recorder final : public exec::Observer {
   void record_constant(const exec::Access& access, WarpTrace& warp);
   void record_shared(const exec::Access& access, WarpTrace& warp);
   void record_global(const exec::Access& access, const BlockTrace& block, WarpTrace& warp);
+  void empty_queues();
   void add_atomics(WarpTrace& warp, Touch::Kind kind);
   void forget_repeats(const BlockTrace& block, WarpTrace& warp, size_t first);
 

@@ -48,7 +48,9 @@ Shape::Shape(const exec::Launch& launch, Resources resources, const Card& card)
   occupancy.warps = occupancy.blocks * warps;
   occupancy.waves = static_cast<double>(blocks) / wave();
   const uint64_t taken = std::min<uint64_t>(shared * occupancy.blocks, card.l1_bytes / 8 * 7);
-  l1_bytes = card.l1_bytes - taken;
+  // The card's figure was measured with this much already taken.
+  const uint64_t reserved = uint64_t{card.blocks_per_sm} * card.reserved_shared_bytes;
+  l1_bytes = card.l1_bytes - taken + std::min(taken, reserved);
   const uint64_t threads = std::min(blocks, wave()) * warps * exec::kWarpSize;
   local_fills_l2 = threads * launch.kernel->local_bytes > card.l2_bytes / 3;
 }

@@ -10,6 +10,7 @@ namespace cuemu::timing {
 namespace {
 
 constexpr unsigned kWaysOfL1 = 32;
+constexpr unsigned kWidestHalo = 16;  // bytes
 constexpr unsigned kLinesForEachUnfinished = 6;
 // The measured latency is of lines that the near half of L2 has copied. Not all have been.
 constexpr uint16_t kFromTheFarHalf = 25;
@@ -56,6 +57,7 @@ void Traffic::play(std::span<BlockTrace> wave) {
       __builtin_prefetch(cursors[std::min(i + 4, cursors.size() - 1)].rest.data());
       stretch_ = cursor.stretch;
       ++visit_;
+      awaited_line_ = 0;
       for (; !cursor.rest.empty() && cursor.rest.front().turn == turn;
            cursor.rest = cursor.rest.subspan(1)) {
         play(cursor.rest.front(), cursor.l1);
@@ -95,6 +97,18 @@ void Traffic::play(Touch& touch, Cache* l1) {
     const bool waits = (line.arriving & touch.sectors) != 0 &&
                        (std::exchange(line.waiter, visit_) != visit_ || absent != 0);
     touch.latency = waits ? line.latency : static_cast<uint16_t>(card_.l1_latency);
+    if (waits) shorten_if_halo(touch);
+  }
+}
+
+// A few bytes beside a line that the warp has just waited for are in its neighbour's line, which
+// was asked for at the same time.
+void Traffic::shorten_if_halo(Touch& touch) {
+  if (touch.amount > kWidestHalo) {
+    awaited_line_ = touch.line;
+  } else if (touch.line == awaited_line_ + 1 || touch.line + 1 == awaited_line_ ||
+             touch.line == awaited_line_) {
+    touch.latency = static_cast<uint16_t>(card_.l2_latency.least);
   }
 }
 

@@ -26,6 +26,7 @@ class Traffic {
 
  private:
   void play(Touch& touch, Cache* l1);
+  void shorten_if_halo(Touch& touch);
   Cache::Line& line_in_l2(Touch& touch);
   void read_l2(Touch& touch, unsigned sectors);
   void write_l2(Touch& touch);
@@ -41,6 +42,7 @@ class Traffic {
   std::deque<uint64_t> unfinished_;  // lines in which a store left a sector partly written
   uint16_t visit_ = 0;               // counts the turns of all warps
   uint64_t last_read_ = 0;
+  uint64_t awaited_line_ = 0;                   // in this visit
   std::array<uint64_t, 16> completed_pages_{};  // the latest, by their hashes
   double dram_bytes_ = 0;
   double dram_cost_ = 0;

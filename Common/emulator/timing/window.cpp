@@ -14,6 +14,7 @@ constexpr size_t kLoadsInFlight = 32;
 constexpr size_t kWordsInFlightIfUnrolled = 16;
 constexpr size_t kStoresCompared = 16;
 constexpr double kLoadLatencyExpected = 300;
+constexpr double kSharedLatencyExpected = 30;
 
 Window::Step::Kind kind_of(const ir::Instruction& instruction) {
   if (instruction.address() != nullptr) return Window::Step::Memory;
@@ -65,6 +66,11 @@ class Planner {
         latency = kLoadLatencyExpected;
         loads_.insert(loads_.end(), places, start + latency);
       }
+      if (load && space == ir::Space::Shared && price.issue > 0) {
+        start = std::max(start, next_shared_load_);
+        next_shared_load_ = start + kCyclesBetweenRequests;
+        latency = kSharedLatencyExpected;
+      }
       order.any = std::max(order.any, start);
       if (!load) order.stores.emplace_back(&instruction, start);
       if (order.stores.size() > kStoresCompared) order.stores.pop_front();
@@ -85,6 +91,7 @@ class Planner {
   bool unrolled_;
   std::map<ir::Space, Order> orders_;
   std::vector<double> loads_;
+  double next_shared_load_ = 0;
   double fence_ = 0;
   double latest_ = 0;
 };
@@ -117,8 +124,10 @@ bool Windows::joins(const Window& window, exec::CodePoint segment) {
       segment.instruction->function != last.instruction->function) {
     return false;
   }
+  const bool jumps = segment.instruction > last.instruction + lowered(last).length &&
+                     segment.instruction->index() > lowered(last).reach;
   if (lowered(last).flat && lowered(segment).flat)
-    return window.segments.size() < kMostSegmentsJoined &&
+    return !jumps && window.segments.size() < kMostSegmentsJoined &&
            !last.instruction[lowered(last).length - 1].is_block_barrier();
   if (segment == last) return lowered(last).unrolls && window.segments.size() < kPassesUnrolled;
   return segment.instruction > last.instruction && lowered(segment).follows &&

@@ -10,6 +10,9 @@
 
 namespace cuemu::timing {
 
+// One warp cannot send requests closer together than this, and sees a turn as two cycles.
+inline constexpr double kCyclesBetweenRequests = 4;
+
 // A segment, with those that a warp ran next if ptxas would join them: further passes of a loop
 // that it unrolls, and the sides of a branch that it predicates.
 struct Window {
