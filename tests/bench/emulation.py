@@ -20,6 +20,7 @@ PEERS = Path(__file__).parent / "peers"
 WORKLOADS = {
     "matmul 160": ("matmul", 160),
     "add 2^20": ("add", 2**20),
+    "matmul 320": ("matmul", 320),
     "matmul 512": ("matmul", 512),
     "add 10 x 2^20": ("add", 10 * 2**20),
 }

@@ -8,8 +8,6 @@ cases/NNN_name.json says what cannot be discovered. Every key is optional:
     status, findings    the same for the default run, if it makes mistakes on purpose
     may_skip   true if the emulator cannot run all of it
     ladder     true if its estimates on the emulator are to be compared with the lesson's times
-    out_of_order    each [faster, slower] of the lesson that the estimates do not show; the lesson
-               must then say that the emulator gives "another order"
     planted    bugs that must end in FAIL, each with: file, find (text that is in the file once),
                replace, and optionally args
     cited      for each file:line in the lesson's messages, text that is in the sources once and

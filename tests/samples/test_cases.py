@@ -53,7 +53,7 @@ class CasesFile(unittest.TestCase):
     def assert_keys_are_known(self, cases):
         """A misspelt key would turn a check off in silence."""
         known = {"sizes", "runs", "status", "findings", "may_skip", "planted", "cited"}
-        self.assertLessEqual(set(cases), known | {"ladder", "out_of_order"})
+        self.assertLessEqual(set(cases), known | {"ladder"})
         for run in cases.get("runs", []):
             self.assertLessEqual(set(run), {"args", "cuemu", "status", "findings", "output"})
         for bug in cases.get("planted", []):

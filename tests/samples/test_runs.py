@@ -30,14 +30,12 @@ class DefaultRun(unittest.TestCase):
         self.assertNotRegex(output, r"\b(?:nan|inf)\b")
 
     def assert_order_of_lesson(self, sample, output):
-        """Rows that differ by a quarter on the H100 are in that order, or the lesson warns."""
-        lesson = sample.lesson.read_text("utf-8")
-        pairs = compared(lesson, output)
+        """Rows that differ by a quarter on the H100 are estimated in that order."""
+        pairs = compared(sample.lesson.read_text("utf-8"), output)
         if sample.cases.get("ladder"):
             self.assertTrue(pairs, f"no rows to compare in {output}")
         wrong = [[fast, slow] for fast, slow, agrees in pairs if not agrees]
-        self.assertEqual(wrong, sample.cases.get("out_of_order", []), output)
-        self.assertEqual("another order" in " ".join(lesson.split()), bool(wrong))
+        self.assertEqual(wrong, [], output)
 
 
 def further_runs(sample, *, emulator_only):

@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python3 tests/emulator/timing/accuracy.py --plot docs/images/estimates.svg
 
-That takes four minutes of CPU time. Give names of sets or of kernels to run only those, and
+That takes ten minutes of CPU time. Give names of sets or of kernels to run only those, and
 `--warm` to compare times between events. Never tune on a set named held_out: if you must, rename
 it, and write a new one.
 
@@ -28,9 +28,14 @@ RECORDED = Path(__file__).with_name("recorded")
 
 @dataclass
 class Kernel:
+    file: str
     name: str
     measured: float
     estimated: float
+
+    @property
+    def job(self):
+        return self.file, self.name.split("_")[0]
 
     @property
     def error(self):
@@ -64,7 +69,7 @@ def compare(card, name, only=(), *, warm=False):
         if column in row and (not only or name in only or row["kernel"] in only)
     }
     estimates = estimate(card, name, measured, warm) if measured else {}
-    return [Kernel(kernel, time, estimates[kernel]) for kernel, time in measured.items()]
+    return [Kernel(name, kernel, time, estimates[kernel]) for kernel, time in measured.items()]
 
 
 def rivals(kernels):
@@ -72,7 +77,7 @@ def rivals(kernels):
     return [
         (a, b)
         for a, b in itertools.permutations(kernels, 2)
-        if a.name.split("_")[0] == b.name.split("_")[0] and b.measured >= 1.5 * a.measured
+        if a.job == b.job and b.measured >= 1.5 * a.measured
     ]
 
 

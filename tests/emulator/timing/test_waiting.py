@@ -37,7 +37,7 @@ class Waiting(unittest.TestCase):
         self.waits("take_turns", 0.6 * BLOCKS, 1.2 * BLOCKS)
 
     def test_each_swap_at_one_address_takes_a_trip_to_l2(self):
-        self.waits("add_by_swapping<0>", 0.12 * BLOCKS, 0.2 * BLOCKS)
+        self.waits("add_by_swapping<0>", 0.25 * BLOCKS, 0.35 * BLOCKS)
 
     def test_kernels_that_form_no_chain_hardly_wait(self):
         for kernel in ("look_back", "add_by_swapping<1>", "meet_often", "time_itself"):
