@@ -28,7 +28,8 @@ Resources assemble(const exec::Kernel& kernel, const std::string& ptxas, int arc
       kernel.module->text);
   // The functions that it calls are described after it.
   const std::string_view of_kernel = std::string_view(text).substr(0, text.rfind(" registers"));
-  return {number_before(text, " registers"), number_before(of_kernel, " bytes spill stores")};
+  return {number_before(text, " registers"), number_before(of_kernel, " bytes spill stores"),
+          of_kernel.find(" 0 bytes stack frame") == text.npos};
 }
 
 }  // namespace cuemu::timing

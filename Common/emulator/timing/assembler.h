@@ -11,6 +11,7 @@ namespace cuemu::timing {
 struct Resources {
   unsigned registers = 0;  // 0 if ptxas is missing, or refuses the kernel
   unsigned spill_bytes = 0;
+  bool has_frame = true;  // if not, its local arrays are in registers
 };
 
 Resources assemble(const exec::Kernel& kernel, const std::string& ptxas, int architecture);

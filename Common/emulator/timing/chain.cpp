@@ -18,7 +18,8 @@ constexpr ptrdiff_t kLongestNearJump = 32;
 constexpr double kCyclesToFetch = 12;
 constexpr Cost kParting{2, 26};
 constexpr Cost kSlowPath{25, 195};  // of a division of floats
-constexpr Cost kConstantMiss{24, 110};
+constexpr Cost kConstantMiss{28, 110};
+constexpr Cost kUniformMiss{45, 60};
 constexpr double kCyclesToStartAWarp = 16;
 constexpr size_t kMostLinesGathered = 7;
 constexpr size_t kLongestMessage = 18;
@@ -157,6 +158,11 @@ class WarpFollower {
       use(kIssue, kParting.cycles);
       return {.delay = kParting.latency};
     }
+    if (request.need == Need::Selects) {
+      use(kIssue, turns);
+      use(kLogic, turns);
+      return {.delay = turns};
+    }
     if (request.need == Need::SlowPath) {
       const double share = instruction.is(ir::Opcode::Div) ? 1 : 0.4;
       const double wide = instruction.types.at(0) == ir::Type::F64 ? 1.5 : 1;
@@ -164,11 +170,10 @@ class WarpFollower {
       return {.delay = share * wide * kSlowPath.latency};
     }
     if (request.need == Need::Constant) {
-      // Lines that all lanes want are wanted by the other warps too, which then find them.
-      const double busy =
-          turns * card_.constant + (turns > 1) * request.parts * kConstantMiss.cycles;
-      use(kConstant, turns == 1 ? 1 : busy);
-      return {busy, card_.shared_latency + busy + (request.parts > 0) * kConstantMiss.latency};
+      const Cost miss = turns == 1 ? kUniformMiss : kConstantMiss;
+      const double busy = (turns == 1 ? 1 : turns * card_.constant) + request.queued * miss.cycles;
+      use(kConstant, busy);
+      return {busy + 1, card_.shared_latency + busy + (request.parts > 0 ? miss.latency : 0)};
     }
     if (request.need == Need::SharedRetried) {
       // Lanes at one address make the passes of other warps fail too.
@@ -324,13 +329,13 @@ Demand follow_block(const BlockTrace& block, Windows& windows, const Card& card)
     }
     slowest = std::hypot(slowest, queue);
     add(total, phase, block.stretch());
-    const double barrier = std::exchange(phase[kBarriers], 0);
+    const double barrier = phase[kBarriers];
     // A large block's warps start one after another, and its first barrier waits for the last.
     if (now == 0 && barrier > 0 && warps.size() > kSchedulers)
       slowest += kCyclesToStartAWarp * static_cast<double>(warps.size() - kSchedulers);
     now +=
         together(slowest, busy_time(phase, running), busy_time(phase, 1) / running, kWarpsOverlap);
-    const double release = barrier > 0 ? card.fp32.latency + 0.7 * barrier : 0;
+    const double release = barrier > 0 ? card.jump + card.fp32.latency : 0;
     now += release;
     total[kLatency] += (slowest + release) * block.stretch();
   }

@@ -65,6 +65,7 @@ class Estimator::Watch {
 
  private:
   void add_block(BlockTrace block) {
+    if (bytes_in_registers_ > 0) move_locals_to_registers(block, bytes_in_registers_);
     for (const WarpTrace& warp : block.warps) entries_ += warp.entries();
     wave_.push_back(std::move(block));
     if (wave_.size() < shape.wave() && entries_ <= kLargestWave) return;
@@ -73,7 +74,9 @@ class Estimator::Watch {
 
   // ptxas runs beside the first blocks. Its answer may make the waves smaller.
   void take_registers() {
-    shape = Shape(launch_, std::exchange(awaited_, {}).get(), card_);
+    const Resources resources = std::exchange(awaited_, {}).get();
+    shape = Shape(launch_, resources, card_);
+    if (!resources.has_frame) bytes_in_registers_ = launch_.kernel->local_bytes;
     entries_ = 0;
     for (BlockTrace& block : std::exchange(wave_, {})) add_block(std::move(block));
   }
@@ -90,6 +93,7 @@ class Estimator::Watch {
   std::shared_future<Resources> awaited_;
   std::vector<BlockTrace> wave_;
   size_t entries_ = 0;
+  size_t bytes_in_registers_ = 0;
 };
 
 Estimator::Estimator(const device::Settings& settings, const memory::Memory& memory)
@@ -125,8 +129,9 @@ void Estimator::on_begin(const device::Operation& operation,
   const bool profiled = launch && (settings_.profile || !settings_.html.empty());
   if (!profiled && !on_clock) return;
 
-  // ptxas is slow, and with one block on each SM it could only add the cost of spills.
-  const bool needs_registers = profiled || launch->grid.count() > card_.sms;
+  // ptxas is slow, and with one block on each SM it matters only for what is in local memory.
+  const bool needs_registers =
+      profiled || launch->grid.count() > card_.sms || launch->kernel->local_bytes > 0;
   std::shared_future<Resources> resources;
   if (needs_registers) resources = resources_of(*launch->kernel);
   const auto [known, added] = loops_.try_emplace(launch->kernel->code);

@@ -18,7 +18,7 @@ constexpr size_t kLoadsRemembered = 2048;
 constexpr size_t kLongestTrace = size_t{1} << 22;  // entries, for all the warps of a block
 constexpr uint32_t kMostInstructions = 1U << 26;   // of a warp
 constexpr unsigned kConstantLineBytes = 64;
-constexpr uint64_t kLocalLines = uint64_t{1} << 43;
+constexpr unsigned kMostWarpsInStep = 32;
 
 bool is_full(const BlockTrace& block, const WarpTrace& warp) {
   return warp.entries() * block.warps.size() > kLongestTrace ||
@@ -147,6 +147,7 @@ void Recorder::on_block_begin(uint64_t block) {
   followed_under_way_ += followed;
   empty_queues();
   constant_lines_ = {};
+  uniform_lines_ = {};
 }
 
 void Recorder::on_block_end(uint64_t block) {
@@ -260,13 +261,21 @@ void Recorder::on_access(const exec::Access& access) {
   if (lowered(access.site).issue > 0) record_constant(access, *warp);
 }
 
+// An address that all lanes have is read through a much smaller cache. A few warps stay in step and
+// share what it fetches, but many do not.
 void Recorder::record_constant(const exec::Access& access, WarpTrace& warp) {
+  const unsigned addresses = profile::different_addresses(request_);
+  const std::span<uint64_t> cache =
+      addresses == 1 ? std::span<uint64_t>(uniform_lines_) : constant_lines_;
   unsigned misses = 0;
   for (const unsigned lane : EachLane(request_.lanes)) {
     const uint64_t line = request_.addresses[lane] / kConstantLineBytes;
-    misses += std::exchange(constant_lines_[line % constant_lines_.size()], line) != line;
+    const uint64_t before = std::exchange(cache[line % cache.size()], line);
+    misses += before != line && before != 0;
   }
-  add_request(warp, access.site, Need::Constant, profile::different_addresses(request_), misses);
+  add_request(warp, access.site, Need::Constant, addresses, misses);
+  const bool crowded = shape_.resident() * shape_.warps > kMostWarpsInStep;
+  warp.requests.back().queued = addresses > 1 || crowded ? misses : 0;
 }
 
 // A bulk copy goes past L1.
@@ -369,9 +378,13 @@ void Recorder::forget_repeats(const BlockTrace& block, WarpTrace& warp, size_t f
   const auto index = static_cast<uint32_t>(block.index);
   const auto is_repeat = [&](const Touch& touch) {
     Loaded& loaded = loaded_[scatter(touch.line) % kLoadsRemembered];
-    if (loaded.line != touch.line || loaded.block != index) loaded = {touch.line, index, 0};
-    const uint32_t before = std::exchange(loaded.sectors, loaded.sectors | touch.sectors);
-    return before == loaded.sectors;
+    // Warps run one after another, so a later one may have been first to ask.
+    if (loaded.line != touch.line || loaded.block != index || loaded.turn > touch.turn)
+      loaded = {touch.line, index};
+    if ((touch.sectors & ~loaded.sectors) == 0) return true;
+    loaded.sectors |= touch.sectors;
+    loaded.turn = touch.turn;
+    return false;
   };
   warp.touches.erase(std::remove_if(warp.touches.begin() + first, warp.touches.end(), is_repeat),
                      warp.touches.end());
@@ -398,7 +411,19 @@ void Recorder::on_local_access(const exec::Access& access) {
     begin_request(*warp, kind);
     lines.append_to(*warp, kind);
     const size_t touches = warp->touches.size() - first;
-    if (block.followed) add_request(*warp, access.site, Need::Global, (touches + 3) / 4, touches);
+    if (block.followed) add_request(*warp, access.site, Need::Local, (touches + 3) / 4, touches);
+  }
+}
+
+// An array that the lanes index differently costs a test and a move for each element.
+void move_locals_to_registers(BlockTrace& block, size_t bytes) {
+  for (WarpTrace& warp : block.warps) {
+    std::erase_if(warp.touches, [](const Touch& touch) { return touch.line >= kLocalLines; });
+    for (Request& request : warp.requests) {
+      if (request.need != Need::Local) continue;
+      request.need = Need::Selects;
+      request.turns = request.parts > 1 ? bytes / 4 * 3 / 2 : 0;
+    }
   }
 }
 

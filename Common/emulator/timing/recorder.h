@@ -39,6 +39,7 @@ class Recorder final : public exec::Observer {
     uint64_t line = 0;
     uint32_t block = 0;
     uint32_t sectors = 0;
+    uint32_t turn = 0;
   };
 
   BlockTrace& block_of(const exec::Site& site);
@@ -64,6 +65,7 @@ class Recorder final : public exec::Observer {
   unsigned followed_under_way_ = 0;
   std::vector<Loaded> loaded_;
   std::array<uint64_t, 32> constant_lines_{};  // the SM's cache of constants
+  std::array<uint64_t, 8> uniform_lines_{};
   // The retried atomics at each address of shared memory, since the last barrier.
   std::unordered_map<uint64_t, unsigned> queues_;
   unsigned longest_queue_ = 0;
@@ -75,5 +77,8 @@ class Recorder final : public exec::Observer {
   size_t fragment_part_ = 0;
   report::Request request_;  // the access in hand
 };
+
+// For when ptxas turns out to keep so many bytes of local arrays in registers.
+void move_locals_to_registers(BlockTrace& block, size_t bytes);
 
 }  // namespace cuemu::timing

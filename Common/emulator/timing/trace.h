@@ -15,15 +15,28 @@ struct Run {
   uint32_t repeats = 1;
 };
 
-// The last two are not accesses: lanes that part at a branch, and a routine's path for rare values.
-enum class Need : uint8_t { Shared, SharedRetried, Constant, Global, Bulk, Parting, SlowPath };
+enum class Need : uint8_t {
+  Shared,
+  SharedRetried,
+  Constant,
+  Global,
+  Local,
+  Bulk,
+  Selects,   // among registers, in place of a local access
+  Parting,   // of lanes, at a branch
+  SlowPath,  // of a routine, for rare values
+};
+
+inline constexpr uint64_t kLocalLines = uint64_t{1} << 43;  // where those of local memory begin
 
 // What one instruction of a warp needed, beyond its fixed price.
 struct Request {
   uint32_t at = 0;     // counts the instructions that the warp had executed before
   uint16_t turns = 0;  // of the unit that serves it
   Need need = Need::Global;
-  uint8_t queued = 0;  // by how many updates a retried atomic lengthens the block's longest queue
+  // The updates by which a retried atomic lengthens the block's longest queue, or the misses of a
+  // constant that hold up other warps.
+  uint8_t queued = 0;
   // Its touches. For a retried atomic, the most lanes at one address; for a constant, its misses.
   uint16_t parts = 0;
 };
