@@ -3,8 +3,9 @@
     PYTHONPATH=tests python3 tests/emulator/timing/accuracy.py --plot docs/images/estimates.svg
 
 That takes ten minutes of CPU time. Give names of sets or of kernels to run only those, and
-`--warm` to compare times between events. Never tune on a set named held_out: if you must, rename
-it, and write a new one.
+`--warm` to compare times between events. Each set is compared on the first card that has its times,
+unless `--card` names one. Never tune on a set named held_out. If one of its kernels shows a fault
+that you mend, add it to TUNED_ON.
 
 recorded/CARD/NAME.csv holds the times of recorded/NAME.cu, built with `nvcc -O2 -arch=sm_90`.
 `microseconds` is Nsight Compute's gpu__time_duration.sum with `--cache-control all --clock-control
@@ -24,6 +25,14 @@ from pathlib import Path
 import support
 
 RECORDED = Path(__file__).with_name("recorded")
+TUNED_ON = {
+    "delivery_constant",
+    "despike_median",
+    "dice_indexed",
+    "galaxy_warp_per_star",
+    "palette_constant",
+    "rod_in_one_block",
+}
 
 
 @dataclass
@@ -32,6 +41,10 @@ class Kernel:
     name: str
     measured: float
     estimated: float
+
+    @property
+    def group(self):
+        return "tuning" if self.name in TUNED_ON else self.file.split("_")[0]
 
     @property
     def job(self):
@@ -44,6 +57,10 @@ class Kernel:
     @property
     def factor(self):
         return max(self.estimated / self.measured, self.measured / self.estimated)
+
+
+def first_card(name):
+    return min(table.parent.name for table in RECORDED.glob(f"*/{name}.csv"))
 
 
 def estimate(card, name, kernels, warm):
@@ -135,19 +152,19 @@ def plot(tuned, held_out):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("only", nargs="*")
-    parser.add_argument("--card", default="h100")
+    parser.add_argument("--card")
     parser.add_argument("--warm", action="store_true")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     groups = {"tuning": [], "held": [], "textbook": []}
-    for table in sorted((RECORDED / options.card).glob("*.csv")):
-        kernels = compare(options.card, table.stem, options.only, warm=options.warm)
-        groups[table.stem.split("_")[0]] += kernels
-        for k in kernels:
+    for name in sorted({table.stem for table in RECORDED.glob(f"{options.card or '*'}/*.csv")}):
+        for k in compare(options.card or first_card(name), name, options.only, warm=options.warm):
+            groups[k.group].append(k)
             print(f"{k.name:28}{k.measured:9.1f} us{k.estimated / k.measured:7.2f}", flush=True)
     for label, kernels in groups.items():
         if kernels:
             print(f"{label}: {summary(kernels)}")
+    print(f"all: {summary([k for kernels in groups.values() for k in kernels])}")
     if options.plot:
         options.plot.write_text(plot(groups["tuning"], groups["held"]))
 

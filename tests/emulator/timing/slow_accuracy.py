@@ -1,4 +1,4 @@
-"""The timing model against an H100. accuracy.py does the same for all the recorded kernels."""
+"""The timing model against a GPU. accuracy.py does the same for all the recorded kernels."""
 
 import statistics
 import unittest
@@ -6,26 +6,61 @@ import unittest
 import accuracy
 
 
+def compare(name, only=()):
+    return accuracy.compare(accuracy.first_card(name), name, only)
+
+
 class Accuracy(unittest.TestCase):
-    def test_the_kernels_that_were_held_out_of_the_tuning(self):
-        kernels = accuracy.compare("h100", "held_out_arrays")
+    def test_kernels_that_were_held_out_of_the_tuning(self):
+        kernels = compare("held_out_forums")
         summary = accuracy.summary(kernels)
         self.assertLessEqual(statistics.median(k.error for k in kernels), 0.1, summary)
         self.assertLessEqual(max(k.factor for k in kernels), 3, summary)
         self.assertTrue(accuracy.rivals(kernels))
         self.assertEqual(accuracy.misordered(kernels), [])
 
-    def test_kernels_that_each_need_one_mechanism(self):
+    def assert_within_a_quarter(self, name, mechanisms):
+        kernels = compare(name, mechanisms)
+        self.assertCountEqual([k.name for k in kernels], mechanisms)
+        for kernel in kernels:
+            self.assertLessEqual(kernel.error, 0.25, mechanisms[kernel.name])
+
+    def test_loops_and_caches(self):
         mechanisms = {
-            "convolve_global": "a loop that ptxas writes out",
-            "deposit_weights": "the slices of L2",
             "split_by_bit": "sectors that are partly written",
             "gemm_plain": "the loads in flight in an unrolled loop",
             "potential_map": "one wait for each line",
             "escape_rows": "blocks of unequal length",
+            "reduce_chunks": "a loop and its atomics, one after the other",
         }
-        sets = ["tuning_learners", "tuning_courses"]
-        kernels = [k for name in sets for k in accuracy.compare("h100", name, mechanisms)]
-        self.assertCountEqual([k.name for k in kernels], mechanisms)
-        for kernel in kernels:
-            self.assertLessEqual(kernel.error, 0.25, mechanisms[kernel.name])
+        self.assert_within_a_quarter("tuning_courses", mechanisms)
+
+    def test_branches_and_atomics(self):
+        mechanisms = {
+            "ball_atomic_per_hit": "a 64-bit count that a warp combines",
+            "regression_gradient": "the queue at a float in shared memory",
+            "synth_double": "branches that ptxas does not predicate",
+            "filtergrad_atomics": "floats that share a few sectors",
+        }
+        self.assert_within_a_quarter("tuning_assorted", mechanisms)
+
+    def test_rarer_costs(self):
+        mechanisms = {
+            "divide_zeros": "the slow path of a division",
+            "root_of_zero": "that of a square root",
+            "lookup_constant": "the cache of constants",
+            "swaps_by_threads": "failed tries in front of the one that succeeds",
+            "pass_flags": "a chain of flags",
+        }
+        self.assert_within_a_quarter("tuning_special", mechanisms)
+
+    def test_what_one_kernel_each_needs(self):
+        for name, kernel, mechanism in (
+            ("tuning_learners", "convolve_global", "a loop that ptxas writes out"),
+            ("tuning_learners", "deposit_weights", "the slices of L2"),
+            ("tuning_networks", "rmsnorm_first_thread", "the order that a barrier gives to loads"),
+            ("tuning_projects", "raytrace_global", "a real branch in a loop that is written out"),
+            ("held_out_signals", "despike_median", "a local array that stays in registers"),
+        ):
+            with self.subTest(kernel):
+                self.assert_within_a_quarter(name, {kernel: mechanism})
