@@ -18,6 +18,8 @@ constexpr size_t kLoadsRemembered = 2048;
 constexpr size_t kLongestTrace = size_t{1} << 22;  // entries, for all the warps of a block
 constexpr uint32_t kMostInstructions = 1U << 26;   // of a warp
 constexpr unsigned kConstantLineBytes = 64;
+constexpr size_t kConstantLines = 32;
+constexpr size_t kUniformLines = 8;
 constexpr unsigned kMostWarpsInStep = 32;
 
 bool is_full(const BlockTrace& block, const WarpTrace& warp) {
@@ -146,8 +148,8 @@ void Recorder::on_block_begin(uint64_t block) {
   for (WarpTrace& warp : under_way_[block].warps) warp.touches.reserve(usual_touches_);
   followed_under_way_ += followed;
   empty_queues();
-  constant_lines_ = {};
-  uniform_lines_ = {};
+  constant_lines_.clear();
+  uniform_lines_.clear();
 }
 
 void Recorder::on_block_end(uint64_t block) {
@@ -265,13 +267,16 @@ void Recorder::on_access(const exec::Access& access) {
 // share what it fetches, but many do not.
 void Recorder::record_constant(const exec::Access& access, WarpTrace& warp) {
   const unsigned addresses = profile::different_addresses(request_);
-  const std::span<uint64_t> cache =
-      addresses == 1 ? std::span<uint64_t>(uniform_lines_) : constant_lines_;
+  std::deque<uint64_t>& cache = addresses == 1 ? uniform_lines_ : constant_lines_;
   unsigned misses = 0;
   for (const unsigned lane : EachLane(request_.lanes)) {
     const uint64_t line = request_.addresses[lane] / kConstantLineBytes;
-    const uint64_t before = std::exchange(cache[line % cache.size()], line);
-    misses += before != line && before != 0;
+    if (std::ranges::find(cache, line) != cache.end()) continue;
+    cache.push_back(line);
+    // Until it is full, earlier blocks are taken to have filled it.
+    if (cache.size() <= (addresses == 1 ? kUniformLines : kConstantLines)) continue;
+    cache.pop_front();
+    ++misses;
   }
   add_request(warp, access.site, Need::Constant, addresses, misses);
   const bool crowded = shape_.resident() * shape_.warps > kMostWarpsInStep;

@@ -1,6 +1,7 @@
 // Watches a grid, and makes a trace of each block.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -64,8 +65,8 @@ class Recorder final : public exec::Observer {
   std::map<uint64_t, BlockTrace> under_way_;
   unsigned followed_under_way_ = 0;
   std::vector<Loaded> loaded_;
-  std::array<uint64_t, 32> constant_lines_{};  // the SM's cache of constants
-  std::array<uint64_t, 8> uniform_lines_{};
+  std::deque<uint64_t> constant_lines_;  // the SM's cache of constants
+  std::deque<uint64_t> uniform_lines_;
   // The retried atomics at each address of shared memory, since the last barrier.
   std::unordered_map<uint64_t, unsigned> queues_;
   unsigned longest_queue_ = 0;

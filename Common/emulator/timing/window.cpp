@@ -63,6 +63,9 @@ class Planner {
                      : 1;
         if (loads_.size() + places > most)
           start = std::max(start, loads_[loads_.size() + places - most - 1]);
+        // Nor does it pass one that is third in a chain of loads, as in x[i] < x[best].
+        start = std::max(start, chained_);
+        if (ready >= 2 * kLoadLatencyExpected) chained_ = start;
         latency = kLoadLatencyExpected;
         loads_.insert(loads_.end(), places, start + latency);
       }
@@ -91,6 +94,7 @@ class Planner {
   bool unrolled_;
   std::map<ir::Space, Order> orders_;
   std::vector<double> loads_;
+  double chained_ = 0;
   double next_shared_load_ = 0;
   double fence_ = 0;
   double latest_ = 0;

@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python3 tests/emulator/timing/accuracy.py --plot docs/images/estimates.svg
 
-That takes ten minutes of CPU time. Give names of sets or of kernels to run only those, and
+That takes eight minutes of CPU time. Give names of sets or of kernels to run only those, and
 `--warm` to compare times between events. Each set is compared on the first card that has its times,
 unless `--card` names one. Never tune on a set named held_out. If one of its kernels shows a fault
 that you mend, add it to TUNED_ON.
@@ -26,12 +26,14 @@ import support
 
 RECORDED = Path(__file__).with_name("recorded")
 TUNED_ON = {
+    "coldest_day",
     "delivery_constant",
     "despike_median",
     "dice_indexed",
     "galaxy_warp_per_star",
     "palette_constant",
     "rod_in_one_block",
+    "tariff_table",
 }
 
 

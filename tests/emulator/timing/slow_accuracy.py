@@ -61,6 +61,8 @@ class Accuracy(unittest.TestCase):
             ("tuning_networks", "rmsnorm_first_thread", "the order that a barrier gives to loads"),
             ("tuning_projects", "raytrace_global", "a real branch in a loop that is written out"),
             ("held_out_signals", "despike_median", "a local array that stays in registers"),
+            ("held_out_exams", "coldest_day", "loads that ptxas leaves behind a chain"),
+            ("held_out_exams", "tariff_table", "small tables that share the cache of constants"),
         ):
             with self.subTest(kernel):
                 self.assert_within_a_quarter(name, {kernel: mechanism})
