@@ -38,9 +38,10 @@ class Planner {
   explicit Planner(bool unrolled) : unrolled_(unrolled) {}
 
   // Takes the instructions in the order of the PTX, each with the time at which its operands are
-  // ready. Gives its start, and the time of its result.
+  // ready and the longest chain of loads that leads to them. Gives its start, and the time of its
+  // result.
   std::pair<double, double> place(const ir::Instruction& instruction, const Price& price,
-                                  double ready) {
+                                  double ready, unsigned loads_before) {
     double start = std::max(ready, fence_);
     double latency = price.latency;
     const ir::Space space = instruction.space();
@@ -65,7 +66,7 @@ class Planner {
           start = std::max(start, loads_[loads_.size() + places - most - 1]);
         // Nor does it pass one that is third in a chain of loads, as in x[i] < x[best].
         start = std::max(start, chained_);
-        if (ready >= 2 * kLoadLatencyExpected) chained_ = start;
+        if (loads_before >= 2) chained_ = start;
         latency = kLoadLatencyExpected;
         loads_.insert(loads_.end(), places, start + latency);
       }
@@ -167,6 +168,7 @@ void Windows::schedule(Window& window) {
   while (temporaries_.size() < window.length) temporaries_.push_back(slot_count_++);
   std::map<uint32_t, uint32_t> producers;  // the position that last wrote each register
   std::vector<std::pair<double, double>> times;
+  std::vector<unsigned> chains;  // by position: the loads on the way to its result
   Planner planner(lowered(window.segments.front()).unrolls);
 
   const auto add_step = [&](exec::CodePoint code, const Price& price, uint32_t segment_position,
@@ -176,9 +178,11 @@ void Windows::schedule(Window& window) {
     step.kind = kind_of(*code.instruction);
     step.first_use = window.slots.size();
     double ready = 0;
+    unsigned loads_before = 0;
     const auto wait_for = [&](uint32_t position) {
       window.slots.push_back(temporaries_[position]);
       ready = std::max(ready, times[position].second);
+      loads_before = std::max(loads_before, chains[position]);
     };
     for (const uint32_t use : machine.uses) {
       const auto producer = producers.find(use);
@@ -189,7 +193,9 @@ void Windows::schedule(Window& window) {
     step.end_of_uses = window.slots.size();
     step.result = temporaries_[step.position];
     for (const uint32_t result : code.instruction->definitions) producers[result] = step.position;
-    times.push_back(planner.place(*code.instruction, price, ready));
+    times.push_back(planner.place(*code.instruction, price, ready, loads_before));
+    chains.push_back(loads_before + (code.instruction->is(ir::Opcode::Ld) &&
+                                     code.instruction->space() == ir::Space::Global));
     window.demand[kIssue] += price.issue;
     window.demand[price.unit] += price.cycles;
     window.steps.push_back(step);
