@@ -88,9 +88,13 @@ std::unique_ptr<exec::Observer> Profiler::begin_launch(exec::Dim3 block) {
   return std::make_unique<BusiestFinder>(block.count(), &kernel_.busiest);
 }
 
+inline Profiler::Recent& Profiler::recent_entry(exec::CodePoint code) {
+  return recent_[reinterpret_cast<uintptr_t>(code.instruction) / sizeof(ir::Instruction) %
+                 recent_.size()];
+}
+
 inline Profiler::Tally& Profiler::tally_of(exec::CodePoint code) {
-  auto& [last, tally] = recent_[reinterpret_cast<uintptr_t>(code.instruction) /
-                                sizeof(ir::Instruction) % recent_.size()];
+  auto& [last, tally] = recent_entry(code);
   if (last != code) [[unlikely]]
     std::tie(last, tally) = std::pair(code, &find_tally(code));
   return *tally;
@@ -106,13 +110,14 @@ inline Profiler::Tally& Profiler::tally_of(exec::CodePoint code) {
 // The commonest requests are of whole warps, cost no more than an earlier one, and can be counted
 // with no look at each lane: they are too narrow for a bank conflict, or go through memory in
 // order.
-inline bool Profiler::Tally::count_quickly(const exec::Access& access) {
-  if (access.site.lanes != exec::kAllLanes || record.second != exec::kWarpSize ||
-      access.action == Action::Atomic || access.bulk)
-    return false;
-  if (access.shared == nullptr) return count_if_in_order(access);
-  if (access.size != report::kBankBytes ||
-      access.spread.span.size() > report::kBanks * report::kBankBytes)
+inline bool Profiler::Tally::is_common(const exec::Access& access) const {
+  return access.site.lanes == exec::kAllLanes && record.second == exec::kWarpSize &&
+         access.action != Action::Atomic && !access.bulk && !access.in_flight;
+}
+
+inline bool Profiler::Tally::count_if_narrow(const exec::Access& access) {
+  if (access.shared == nullptr || access.size != report::kBankBytes ||
+      access.spread.span.size() > report::kBanks * report::kBankBytes || !is_common(access))
     return false;
   const bool load = access.action == Action::Load;
   ++(load ? counts.shared_load_requests : counts.shared_store_requests);
@@ -120,7 +125,8 @@ inline bool Profiler::Tally::count_quickly(const exec::Access& access) {
   return true;
 }
 
-[[gnu::noinline]] bool Profiler::Tally::count_if_in_order(const exec::Access& access) {
+bool Profiler::Tally::count_if_in_order(const exec::Access& access) {
+  if (access.shared != nullptr || !is_common(access)) return false;
   uint64_t cost = 0;
   uint64_t end = 0;  // of the sectors so far
   const bool in_order = access.all_spans([&](exec::Span span) {
@@ -137,13 +143,19 @@ inline bool Profiler::Tally::count_quickly(const exec::Access& access) {
   return true;
 }
 
+// This runs for every access, so all that is seldom needed stays out of it.
 void Profiler::on_access(const exec::Access& access) {
+  const auto& [code, tally] = recent_entry(access.site.code);
+  if (code != access.site.code || !tally->count_if_narrow(access)) count_in_full(access);
+}
+
+[[gnu::noinline]] void Profiler::count_in_full(const exec::Access& access) {
   if (access.same_request) return gather(access);
   if (open_tally_ != nullptr) count_open_request();
   // A cp.async is counted once, as it lands.
   if (access.in_flight) return;
   Tally& tally = tally_of(access.site.code);
-  if (tally.count_quickly(access)) return;
+  if (tally.count_if_narrow(access) || tally.count_if_in_order(access)) return;
   if (access.bulk) return count_in_bulk(access, tally.counts);
   open_tally_ = &tally;
   open_request_.space = space_of(access);

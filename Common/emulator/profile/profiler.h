@@ -32,20 +32,25 @@ class Profiler final : public exec::Observer {
     report::Counts counts;
     std::unique_ptr<report::Request> costliest;  // the first of equals; a fork may have none
 
-    bool count_quickly(const exec::Access& access);
+    bool is_common(const exec::Access& access) const;
+    bool count_if_narrow(const exec::Access& access);
     bool count_if_in_order(const exec::Access& access);
     void consider(const report::Request& request);
   };
 
+  using Recent = std::pair<exec::CodePoint, Tally*>;
+
+  Recent& recent_entry(exec::CodePoint code);
   Tally& tally_of(exec::CodePoint code);
   Tally& find_tally(exec::CodePoint code);
+  void count_in_full(const exec::Access& access);
   void gather(const exec::Access& access);
   void count_open_request();
 
   const Profiler* const original_ = nullptr;
   report::KernelProfile kernel_;  // with no counts of instructions: those are in the tallies
   std::unordered_map<exec::CodePoint, Tally, report::CodePointHash> tallies_;
-  std::array<std::pair<exec::CodePoint, Tally*>, 128> recent_{};  // spares most searches of that
+  std::array<Recent, 128> recent_{};  // spares most searches of that
 
   // A request whose lanes lie in several objects arrives in pieces, so it is counted when the next
   // one begins.

@@ -14,7 +14,6 @@ using exec::EachLane;
 using report::kSectorBytes;
 
 constexpr unsigned kRequestsInATurn = 4;
-constexpr size_t kLoadsRemembered = 2048;
 constexpr size_t kLongestTrace = size_t{1} << 22;  // entries, for all the warps of a block
 constexpr uint32_t kMostInstructions = 1U << 26;   // of a warp
 constexpr unsigned kConstantLineBytes = 64;
@@ -77,42 +76,6 @@ void begin_request(WarpTrace& warp, Touch::Kind kind) {
   ++warp.turn;
   warp.requests_in_turn = 1;
 }
-
-// Gathers the bytes of one request into lines.
-class Lines {
- public:
-  void add(exec::Span span) {
-    for (uint64_t begin = span.begin, end = 0; begin < span.end; begin = end) {
-      const uint64_t line = begin / kLineBytes;
-      end = std::min(span.end, (line + 1) * kLineBytes);
-      unsigned after = line > highest_ ? 0 : count_;
-      while (after > 0 && lines_[after - 1].line != line) --after;
-      if (after == 0) {
-        lines_.at(count_) = {line, 0, 0};
-        after = ++count_;
-        highest_ = std::max(highest_, line);
-      }
-      lines_[after - 1].sectors |=
-          (2U << (end - 1) / kSectorBytes % 4) - (1U << begin / kSectorBytes % 4);
-      lines_[after - 1].bytes += end - begin;
-    }
-  }
-
-  void append_to(WarpTrace& warp, Touch::Kind kind) const {
-    for (const auto& [line, sectors, bytes] : std::span(lines_).first(count_))
-      warp.touches.push_back({line, sectors, std::min(bytes, kLineBytes), kind, 0, warp.turn});
-  }
-
- private:
-  struct Line {
-    uint64_t line;
-    unsigned sectors;
-    unsigned bytes;
-  };
-  std::array<Line, exec::kWarpSize> lines_;  // a lane's bytes are aligned, and so in one line
-  unsigned count_ = 0;
-  uint64_t highest_ = 0;
-};
 
 void add_request(WarpTrace& warp, const exec::Site& site, Need need, unsigned turns = 0,
                  size_t parts = 0) {
@@ -349,9 +312,14 @@ void Recorder::record_global(const exec::Access& access, const BlockTrace& block
       lines.add(span.moved(access.allocation->address));
       return true;
     });
+    if (!block.followed && kind == Touch::Load) {
+      lines.erase_if([&](const Lines::Line& line) {
+        return recent_loads_.is_repeat(line, block.index, warp.turn);
+      });
+    }
     lines.append_to(warp, kind);
   }
-  if (!block.followed) return kind == Touch::Load ? forget_repeats(block, warp, first) : void();
+  if (!block.followed) return;
 
   // L1 has the banks of shared memory, but does not pair lanes. It looks up about 3 lines a turn.
   const size_t touches = warp.touches.size() - first;
@@ -371,28 +339,11 @@ void Recorder::add_atomics(WarpTrace& warp, Touch::Kind kind) {
   for (unsigned i = 0, alike = 0; i < count; ++i) {
     const uint64_t sector = sorted[i] / kSectorBytes;
     if (i == 0 || sorted[i - 1] / kSectorBytes != sector) {
-      warp.touches.push_back({sector / 4, 1U << sector % 4, 1, kind, 0, warp.turn});
+      warp.touches.push_back({sector / 4, 1U << sector % 4, 1, kind, warp.turn});
     }
     alike = i > 0 && sorted[i] == sorted[i - 1] ? alike + 1 : 1;
     warp.touches.back().amount = std::max<unsigned>(warp.touches.back().amount, alike);
   }
-}
-
-void Recorder::forget_repeats(const BlockTrace& block, WarpTrace& warp, size_t first) {
-  loaded_.resize(kLoadsRemembered);
-  const auto index = static_cast<uint32_t>(block.index);
-  const auto is_repeat = [&](const Touch& touch) {
-    Loaded& loaded = loaded_[scatter(touch.line) % kLoadsRemembered];
-    // Warps run one after another, so a later one may have been first to ask.
-    if (loaded.line != touch.line || loaded.block != index || loaded.turn > touch.turn)
-      loaded = {touch.line, index};
-    if ((touch.sectors & ~loaded.sectors) == 0) return true;
-    loaded.sectors |= touch.sectors;
-    loaded.turn = touch.turn;
-    return false;
-  };
-  warp.touches.erase(std::remove_if(warp.touches.begin() + first, warp.touches.end(), is_repeat),
-                     warp.touches.end());
 }
 
 // A line of local memory holds one word of each lane of a warp.

@@ -8,6 +8,7 @@
 
 #include "exec/observer.h"
 #include "report/counts.h"
+#include "timing/lines.h"
 #include "timing/lowering.h"
 #include "timing/shape.h"
 #include "timing/trace.h"
@@ -35,14 +36,6 @@ class Recorder final : public exec::Observer {
                           std::span<const exec::Mask> arrived) override;
 
  private:
-  // Sectors that a block has loaded. It would find them in L1, so they are left out of its trace.
-  struct Loaded {
-    uint64_t line = 0;
-    uint32_t block = 0;
-    uint32_t sectors = 0;
-    uint32_t turn = 0;
-  };
-
   BlockTrace& block_of(const exec::Site& site);
   const Lowered& lowered(const exec::Site& site);
   // Null once the trace has been cut short.
@@ -56,7 +49,6 @@ class Recorder final : public exec::Observer {
   void record_global(const exec::Access& access, const BlockTrace& block, WarpTrace& warp);
   void empty_queues();
   void add_atomics(WarpTrace& warp, Touch::Kind kind);
-  void forget_repeats(const BlockTrace& block, WarpTrace& warp, size_t first);
 
   const Shape shape_;  // as far as it is known without ptxas
   Lowering& lowering_;
@@ -64,7 +56,7 @@ class Recorder final : public exec::Observer {
   std::vector<BlockTrace> ended_;  // a fork has no sink
   std::map<uint64_t, BlockTrace> under_way_;
   unsigned followed_under_way_ = 0;
-  std::vector<Loaded> loaded_;
+  RecentLoads recent_loads_;
   std::deque<uint64_t> constant_lines_;  // the SM's cache of constants
   std::deque<uint64_t> uniform_lines_;
   // The retried atomics at each address of shared memory, since the last barrier.

@@ -48,12 +48,12 @@ struct Touch {
   uint64_t line : 44 = 0;
   uint64_t sectors : 4 = 0;  // a bit for each
   uint64_t amount : 8 = 0;   // bytes; for an atomic, which has one sector, its turns
-  uint64_t kind : 4 = Load;
-  // The rest, but for `request`, is what the caches made of it.
-  uint64_t missed : 4 = 0;  // the sectors that a load asked of L2, or the turns that a store waited
-  uint32_t turn = 0;        // the warp's
+  uint64_t kind : 8 = Load;
+  uint32_t turn = 0;  // the warp's
+  // The rest is what the caches made of it.
   uint16_t latency = 0;
-  uint16_t dram_bytes = 0;
+  uint16_t dram_bytes : 12 = 0;
+  uint16_t missed : 4 = 0;  // the sectors that a load asked of L2, or the turns that a store waited
 };
 
 struct WarpTrace {

@@ -54,7 +54,9 @@ void Traffic::play(std::span<BlockTrace> wave) {
     for (size_t i = 0; i < cursors.size(); ++i) {
       Cursor& cursor = cursors[i];
       // Each warp's touches lie apart, and a wave's are more than the host's cache holds.
-      __builtin_prefetch(cursors[std::min(i + 4, cursors.size() - 1)].rest.data());
+      const std::span<Touch> ahead = cursors[std::min(i + 4, cursors.size() - 1)].rest;
+      __builtin_prefetch(ahead.data());
+      __builtin_prefetch(ahead.data() + std::min<size_t>(ahead.size(), 4));
       stretch_ = cursor.stretch;
       ++visit_;
       awaited_line_ = 0;
