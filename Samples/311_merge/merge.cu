@@ -33,8 +33,8 @@ std::vector<unsigned> sorted_keys(size_t n, uint64_t seed, double range, unsigne
 
 int main(int argc, char** argv) {
   primer::Options options(argc, argv, "Merges two sorted arrays, in four steps");
-  const size_t a_size = options.size("size-a", primer::emulated() ? 500'009 : 60'000'011, "keys");
-  const size_t b_size = options.number("size-b", primer::emulated() ? 340'007 : 40'000'003,
+  const size_t a_size = options.size("size-a", primer::emulated() ? 700'001 : 60'000'011, "keys");
+  const size_t b_size = options.number("size-b", primer::emulated() ? 480'013 : 40'000'003,
                                        "keys, or 0 for none", 0, SIZE_MAX);
   const std::string kind =
       options.choice("input", {"random", "few", "equal", "sorted", "reversed"},

@@ -72,7 +72,8 @@ struct WarpSync {
   Mask named = 0;             // the mask that they gave; lanes that had exited are not waited for
   Mask read_absent_lane = 0;  // lanes whose shuffle read a lane that took no part
   bool orders_memory = false;
-  const uint8_t* sources = nullptr;  // of a shuffle: the lane that each has read
+  const uint8_t* sources = nullptr;   // of a shuffle: the lane that each has read
+  const uint64_t* offered = nullptr;  // the value of each lane
 };
 
 // An instruction that is about to run, or several that follow each other on one line of source.

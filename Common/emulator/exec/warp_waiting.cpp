@@ -118,9 +118,10 @@ void Warp::report_meeting(Site site, MeetingKind kind) {
     for (const unsigned lane : EachLane(rest)) {
       if (exchange.named[lane] == named) site.lanes |= kLaneBit[lane];
     }
-    machine_.notify(&Observer::on_warp_sync,
-                    WarpSync{site, named, read_absent_lane & site.lanes,
-                             kind == MeetingKind::SyncWarp, exchange.sources.data()});
+    machine_.notify(
+        &Observer::on_warp_sync,
+        WarpSync{site, named, read_absent_lane & site.lanes, kind == MeetingKind::SyncWarp,
+                 exchange.sources.data(), exchange.offered.data()});
   }
 }
 

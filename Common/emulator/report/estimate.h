@@ -38,7 +38,8 @@ inline constexpr auto kLimits = std::to_array<LimitWords>({
     {"tensor", "tensor cores", "only fewer or narrower products would be faster"},
     {"barriers", "barriers", "do more work between barriers"},
     {"latency", "latency", "run more warps at once, or give each thread independent work"},
-    {"waiting", "waiting", "have fewer threads take turns at a lock or a flag, or pause less"},
+    {"waiting", "waiting",
+     "take fewer turns at a lock or a flag, or pause, print or allocate less"},
     {"blocks", "starting blocks", "use larger blocks, or give each thread more work"},
     {"launch", "launch overhead", "give the kernel more work, or join it to another"},
 });

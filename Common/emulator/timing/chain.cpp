@@ -20,6 +20,9 @@ constexpr Cost kParting{2, 26};
 constexpr Cost kSlowPath{25, 195};  // of a division of floats
 constexpr Cost kConstantMiss{28, 110};
 constexpr Cost kUniformMiss{45, 60};
+constexpr double kLocalStore = 1.2;  // times the cost of a global one
+constexpr double kCyclesToMatch = 11;
+constexpr double kCyclesToFilter = 85;
 constexpr double kCyclesToStartAWarp = 16;
 constexpr size_t kMostLinesGathered = 7;
 constexpr size_t kLongestMessage = 18;
@@ -36,12 +39,13 @@ struct Outcome {
 double charge(const Touch& touch, const Card& card, Demand& demand) {
   const double sectors = std::popcount(uint64_t{touch.sectors});
   double port = 0;
-  if (touch.kind == Touch::OnHost) {
-    demand[kPcie] +=
-        sectors * report::kSectorBytes * card.sms * card.gigahertz / card.pinned.gigabytes;
+  if (touch.kind == Touch::OnHost || touch.kind == Touch::LoadFromHost) {
+    demand[kPcie] += std::popcount(uint64_t{touch.missed}) * report::kSectorBytes * card.sms *
+                     card.gigahertz / card.pinned.gigabytes;
   } else if (touch.kind == Touch::Store) {
     // Sectors that are partly written need a mask sent with them.
     port = sectors + (touch.amount < sectors * report::kSectorBytes ? 1 : 0);
+    if (touch.line >= kLocalLines) port *= kLocalStore;
     demand[kL2] += std::max<double>(card.l2_write_request, port * card.l2_write_sector) +
                    touch.missed * card.l2_write_request;
   } else if (touch.kind == Touch::Atomic || touch.kind == Touch::FloatAtomic) {
@@ -163,6 +167,10 @@ class WarpFollower {
       use(kLogic, turns);
       return {.delay = turns};
     }
+    if (request.need == Need::Matching) {
+      use(kSpecial, (turns - 1) * card_.convert.cycles);
+      return {.delay = (turns - 1) * kCyclesToMatch};
+    }
     if (request.need == Need::SlowPath) {
       const double share = instruction.is(ir::Opcode::Div) ? 1 : 0.4;
       const double wide = instruction.types.at(0) == ir::Type::F64 ? 1.5 : 1;
@@ -182,7 +190,9 @@ class WarpFollower {
       queue_ += request.queued * 0.85 * card_.shared_retry.latency;
       return {turns * card_.shared_retry.latency, turns * card_.shared_retry.latency};
     }
-    use(kL1, turns);
+    // The price of a texture fetch includes its first turns.
+    const bool texture = instruction.is(ir::Opcode::Tex, ir::Opcode::Tld4);
+    use(kL1, texture ? std::max(0.0, turns - 3) : turns);
     if (request.need == Need::Shared) {
       return {std::max(kCyclesBetweenRequests, 2 * turns), card_.shared_latency + 2 * (turns - 1)};
     }
@@ -209,6 +219,7 @@ class WarpFollower {
     // in time.
     if (request.need == Need::Bulk) return {std::exchange(copies_in_bulk_, true) ? 0 : latency, 0};
     const double busy = std::max({kCyclesBetweenRequests, turns, port});
+    if (texture) latency += kCyclesToFilter;
     // The card's latencies include the instruction that works out the address.
     return {busy, latency - card_.fp32.latency + std::max(2 * (turns - 1), port - 1)};
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "report/wording.h"
+#include "timing/driver_calls.h"
 #include "timing/handovers.h"
 #include "timing/model.h"
 #include "timing/pauses.h"
@@ -38,7 +39,7 @@ class Estimator::Watch {
   Watch(const exec::Launch& launch, std::shared_future<Resources> resources, const Card& card,
         Lowering& lowering, const SteeredLoops& loops)
       : shape(launch, {}, card),
-        recorder(shape, lowering, [this](BlockTrace block) { add_block(std::move(block)); }),
+        recorder(shape, lowering, loops, [this](BlockTrace block) { add_block(std::move(block)); }),
         handovers(loops, card),
         pauses(loops),
         launch_(launch),
@@ -49,8 +50,8 @@ class Estimator::Watch {
     if (awaited_.valid()) take_registers();
     play_wave();
     const Waiting waiting =
-        std::ranges::max(handovers.longest(1 / std::max(1.0, shape.occupancy.waves)),
-                         pauses.total(shape, card_), {}, &Waiting::cycles);
+        std::ranges::max({handovers.longest(), pauses.total(shape, card_), calls.total(card_)}, {},
+                         &Waiting::cycles);
     if (cold) cold->finish(waiting, handovers.drew_work());
     if (warm) warm->finish(waiting, handovers.drew_work());
   }
@@ -59,6 +60,7 @@ class Estimator::Watch {
   Recorder recorder;
   Handovers handovers;
   Pauses pauses;
+  DriverCalls calls;
   std::optional<Cache> cold_l2;
   std::optional<Model> cold;
   std::optional<Model> warm;
@@ -82,6 +84,7 @@ class Estimator::Watch {
   }
 
   void play_wave() {
+    handovers.end_wave();
     if (cold) cold->add_wave(wave_);
     if (warm) warm->add_wave(wave_);
     wave_.clear();
@@ -148,6 +151,7 @@ void Estimator::on_begin(const device::Operation& operation,
   observers.push_back(&watch->recorder);
   if (!loops.polls.empty() || !loops.draws.empty()) observers.push_back(&watch->handovers);
   if (!loops.pauses.empty()) observers.push_back(&watch->pauses);
+  if (calls_the_driver(*launch->kernel->code)) observers.push_back(&watch->calls);
 }
 
 void Estimator::on_end(const device::Operation& operation) {

@@ -1,14 +1,15 @@
 #include "timing/handovers.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 namespace cuemu::timing {
 namespace {
 
-constexpr double kTripsForASwap = 1.55;  // an atomic finds no copy in the near half of L2
-constexpr double kQueueAhead = 0.45;  // the share of the waiting threads that a try stands behind
+// Two halves are swapped as one word.
+uint64_t word_of(const exec::Access& access, unsigned lane) {
+  return (access.allocation->address + access.offsets[lane]) / 4;
+}
 
 }  // namespace
 
@@ -17,7 +18,12 @@ void Handovers::on_access(const exec::Access& access) {
   drew_work_ |= loops_.draws.contains(instruction);
   if (loops_.polls.empty()) return;
   Block& block = blocks_[access.site.block];
-  if (loops_.polls.contains(instruction)) return poll(block, access);
+  if (const auto found = loops_.polls.find(instruction); found != loops_.polls.end())
+    return poll(block, access, found->second);
+  if (loops_.peeks.contains(instruction)) {
+    crowd().count_peeks(access.site.lanes);
+    join_crowd(block, access);
+  }
   Warp& warp = block.warps[access.site.warp];
   if (access.action == exec::Action::Load) return warp.wait(Step::Load, trip());
   warp.wait(Step::Other, 0);
@@ -40,21 +46,28 @@ void Handovers::Warp::wait(Step step, double cycles) {
   if (std::exchange(last, step) != step) since += cycles;
 }
 
-void Handovers::poll(Block& block, const exec::Access& access) {
+void Handovers::join_crowd(Block& block, const exec::Access& access) {
+  exec::Mask& polled = block.polled[access.site.warp];
+  crowd().join(access, access.site.lanes & ~polled);
+  polled |= access.site.lanes;
+}
+
+void Handovers::poll(Block& block, const exec::Access& access, Contest contest) {
   block.place = access.site.code;
   block.ready = 0;
   block.warps = {};
   block.warps[access.site.warp].since = trip();
-  exec::Mask& polled = block.polled[access.site.warp];
-  pollers_ += std::popcount(access.site.lanes & ~polled);
-  polled |= access.site.lanes;
+  join_crowd(block, access);
+  contest_ = contest;
+  if (longest_.cycles == 0) longest_.place = block.place;
+  crowd().count_tries(access.site.lanes);
   for (const unsigned lane : exec::EachLane(access.site.lanes)) {
-    const uint64_t address = access.allocation->address + access.offsets[lane];
+    const uint64_t address = word_of(access, lane);
     Role& role = block.roles.try_emplace(address, Role::Holds).first->second;
     if (role == Role::Released) role = Role::Holds;
     // A swap that succeeds makes every other that is under way fail.
     if (access.action == exec::Action::Atomic && (access.unchanged >> lane & 1) == 0) {
-      lengthen(block, chains_[address], kTripsForASwap * trip());
+      lengthen(block, chains_[address], contest == Contest::Turns ? time_of_a_swap(card_) : 0);
       block.warps[access.site.warp].since = 0;
     }
     if (const auto chain = chains_.find(address); chain != chains_.end())
@@ -69,7 +82,7 @@ void Handovers::write(Block& block, const exec::Access& access) {
   if (plain && !has_polled) return;
   const double cycles = block.warps[access.site.warp].since + trip();
   for (const unsigned lane : exec::EachLane(access.site.lanes & ~access.unchanged)) {
-    const uint64_t address = access.allocation->address + access.offsets[lane];
+    const uint64_t address = word_of(access, lane);
     const auto role = block.roles.find(address);
     if (role == block.roles.end() && !plain) {
       block.roles.emplace(address, Role::Published);
@@ -82,19 +95,22 @@ void Handovers::write(Block& block, const exec::Access& access) {
 }
 
 void Handovers::lengthen(const Block& block, Chain& chain, double cycles) {
+  if (std::exchange(chain.wave, wave_) != wave_) chain.turns = 0;
+  crowd().count_turn(chain.turns++);
   chain.cycles += cycles;
-  ++chain.turns;
-  if (chain.cycles <= longest_.cycles) return;
-  longest_ = chain;
-  place_ = block.place;
+  if (chain.cycles > longest_.cycles) longest_ = {chain.cycles, block.place};
 }
 
-// Each turn also queues behind the tries of the threads that still wait at its address.
-Waiting Handovers::longest(double at_once) const {
-  if (chains_.empty()) return {};
-  const double rivals = pollers_ / static_cast<double>(chains_.size());
-  const double waiting = std::min(rivals * at_once, rivals - std::min(longest_.turns, rivals) / 2);
-  return {longest_.cycles + longest_.turns * waiting * kQueueAhead * card_.atomic_turn, place_};
+void Handovers::end_wave() {
+  if (!crowd_) return;
+  const auto [cycles, relief] = crowd_->end(contest_);
+  queueing_ = {queueing_.cycles + cycles, relief};
+  crowd_.reset();
+  ++wave_;
+}
+
+Waiting Handovers::longest() const {
+  return {longest_.cycles + queueing_.cycles - queueing_.relief, longest_.place};
 }
 
 }  // namespace cuemu::timing

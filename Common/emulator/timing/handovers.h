@@ -4,10 +4,12 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "exec/observer.h"
 #include "timing/card.h"
+#include "timing/crowd.h"
 #include "timing/loops.h"
 
 namespace cuemu::timing {
@@ -17,8 +19,9 @@ class Handovers final : public exec::Observer {
  public:
   Handovers(const SteeredLoops& loops, const Card& card) : loops_(loops), card_(card) {}
 
-  // `at_once` is the share of the blocks that run at one time.
-  Waiting longest(double at_once) const;
+  // The blocks since the last call ran at one time.
+  void end_wave();
+  Waiting longest() const;
   // Whether the blocks took their work from a queue.
   bool drew_work() const { return drew_work_; }
 
@@ -37,7 +40,8 @@ class Handovers final : public exec::Observer {
 
   struct Chain {
     double cycles = 0;
-    double turns = 0;  // at its own address
+    uint32_t wave = 0;   // the latest in which it grew
+    uint32_t turns = 0;  // in that wave, at its own address
   };
   struct Warp {
     double since = 0;  // the cycles that it has waited since the turn came
@@ -54,7 +58,9 @@ class Handovers final : public exec::Observer {
     std::array<exec::Mask, exec::kWarpSize> polled{};
   };
 
-  void poll(Block& block, const exec::Access& access);
+  Crowd& crowd() { return crowd_ ? *crowd_ : crowd_.emplace(card_); }
+  void join_crowd(Block& block, const exec::Access& access);
+  void poll(Block& block, const exec::Access& access, Contest contest);
   void write(Block& block, const exec::Access& access);
   void lengthen(const Block& block, Chain& chain, double cycles);
   double trip() const { return card_.l2_latency.least + card_.l2_latency.spread; }
@@ -63,9 +69,11 @@ class Handovers final : public exec::Observer {
   const Card& card_;
   std::map<uint64_t, Block> blocks_;
   std::unordered_map<uint64_t, Chain> chains_;  // by the address at which each ends
-  Chain longest_;
-  exec::CodePoint place_;  // of its poll
-  double pollers_ = 0;     // threads
+  Waiting longest_;
+  uint32_t wave_ = 1;
+  std::optional<Crowd> crowd_;
+  Contest contest_ = Contest::Turns;
+  Crowd::Queueing queueing_;  // of the waves that have ended
   bool drew_work_ = false;
 };
 

@@ -169,7 +169,7 @@ class Lowerer {
       lowered.lead = kCyclesToVote;
     }
     // Shared memory has atomics only for words. The others are loops.
-    lowered.blocks = !word && atomic.space() == ir::Space::Shared;
+    lowered.blocks = atomic.space() == ir::Space::Shared ? !word : is_swap_loop(atomic);
   }
 
   // Accesses merge if they differ only in their offsets, and nothing between them is in the way.

@@ -20,6 +20,11 @@ constexpr std::array<Limit, kAlone> kLimitOfUnit{
 constexpr double kBlocksOverlapInStep = 2.9;
 constexpr double kBlocksOverlapOutOfStep = 3.6;
 
+constexpr double kPathOfATurn = 40;  // a wait for memory, in instructions
+// A short block's time is mostly its start, so it says little about one that is much longer.
+constexpr double kLongestScaled = 2;
+constexpr double kCyclesOfALongPath = 3;  // for each instruction
+
 double first_units(const Demand& demand, unsigned count) {
   return side_by_side(std::span(demand).first(count));
 }
@@ -34,15 +39,16 @@ void Model::add_wave(std::span<BlockTrace> wave) {
     Size& size = sizes_.emplace_back(1, 1);
     for (const WarpTrace& warp : block.warps) {
       size.work += warp.executed;
-      size.path = std::max<double>(size.path, warp.executed);
+      size.path = std::max(size.path, warp.executed + kPathOfATurn * warp.turn);
     }
     if (!block.followed) continue;
     Sample& sample = samples_[size.rank()];
+    ++sample.blocks;
     sample.work += size.work;
     sample.path += size.path;
     const Demand demand = follow_block(block, windows_, card_);
     add(sample.demand, demand);
-    slowest_block_ = std::max(slowest_block_, demand[kAlone]);
+    size.alone = demand[kAlone];
   }
 }
 
@@ -53,10 +59,16 @@ const Model::Sample& Model::sample_like(Size size) const {
       ->second;
 }
 
+double Model::Sample::time_of(Size size) const {
+  const double scaled = std::min(size.path, kLongestScaled * path / blocks);
+  return demand[kAlone] * scaled / path + (size.path - scaled) * kCyclesOfALongPath;
+}
+
 // The emulator's first block empties a queue of work. On a GPU, those of the first wave share it.
 void Model::share_work_evenly() {
   Sample all;
   for (const auto& [rank, sample] : samples_) {
+    all.blocks += sample.blocks;
     all.work += sample.work;
     all.path += sample.path;
     add(all.demand, sample.demand);
@@ -70,15 +82,14 @@ void Model::share_work_evenly() {
     mean.path += size.path / first_wave.size();
   }
   std::ranges::fill(first_wave, mean);
-  slowest_block_ = 0;
 }
 
 // ptxas says how many registers it spills, but not where, so they are spread evenly over the code.
 // Each is stored through to L2, and loaded back from the nearest cache that holds them all.
-Demand Model::spills_in(double instructions) const {
+Demand Model::spills_of_an_instruction() const {
   const double bytes = shape_.occupancy.spill_bytes;
   const double of_an_sm = bytes * shape_.resident() * shape_.warps * exec::kWarpSize;
-  const double requests = instructions / shape_.code_length * bytes / 4;
+  const double requests = bytes / 4 / shape_.code_length;
   Demand demand{};
   demand[kIssue] = demand[kL1] = 2 * requests;
   demand[kPort] = 4 * requests;
@@ -99,32 +110,37 @@ void Model::finish(Waiting waiting, bool drew_work) {
   using Room = std::pair<double, size_t>;  // when it is free, and the first block that had it
   std::priority_queue<Room, std::vector<Room>, std::greater<>> rooms;
   for (size_t i = 0; i < dealt; ++i) rooms.emplace(0, i);
-  std::vector<double> sm_work(card_.sms);
+  std::vector<Demand> sms(card_.sms);
+  const Demand spills = spills_of_an_instruction();
+  double spilled_to_dram = 0;
   double last_end = 0;
-  Demand total{};
-  double work = 0;
   for (size_t i = 0; i < sizes_.size(); ++i) {
     const Size size = sizes_[i];
     const Sample& sample = sample_like(size);
-    add(total, sample.demand, size.work / sample.work);
-    work += size.work;
     // A block keeps its room for all its time, waiting or not.
     const auto [start, room] = rooms.top();
-    const double end = start + sample.demand[kAlone] * size.path / sample.path;
+    const double end = start + (size.alone > 0 ? size.alone : sample.time_of(size));
     rooms.pop();
     rooms.emplace(end + card_.block_latency, room);
     last_end = std::max(last_end, end);
-    sm_work[shape_.sm_of(room)] += size.work;
+    Demand& sm = sms[shape_.sm_of(room)];
+    add(sm, sample.demand, size.work / sample.work);
+    add(sm, spills, size.work);
+    spilled_to_dram += spills[kDram] * size.work;
   }
-  const Demand spills = spills_in(work);
-  add(total, spills);
-  add(limits_, total, std::ranges::max(sm_work) / work);
+  Demand total{};
+  for (const Demand& sm : sms) {
+    add(total, sm);
+    for (unsigned unit = 0; unit < kSmUnits; ++unit)
+      limits_[unit] = std::max(limits_[unit], sm[unit]);
+  }
   for (unsigned unit = 0; unit < kSchedulerUnits; ++unit)
     limits_[unit] *= scheduler_share(shape_.resident() * shape_.warps);
   for (const Unit unit : {kL2, kPcie}) limits_[unit] = total[unit] / card_.sms;
-  limits_[kDram] = traffic_.dram_cycles() + spills[kDram];
+  limits_[kL2] = std::max(limits_[kL2], traffic_.hot_line_cycles());
+  limits_[kDram] = traffic_.dram_cycles() + spilled_to_dram;
   limits_[kAtomics] = traffic_.atomic_cycles();
-  limits_[kAlone] = std::max(last_end, slowest_block_);
+  limits_[kAlone] = last_end;
   limits_[kLatency] = limits_[kAlone] * total[kLatency] / std::max(total[kAlone], 1.0);
 }
 

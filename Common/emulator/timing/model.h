@@ -27,20 +27,24 @@ class Model {
   double share_of_card() const;
 
  private:
-  // The instructions of a block: of all its warps, and of the one that has most.
+  // The instructions of a block: of all its warps, and of the slowest with its waits for memory.
   struct Size {
     double work = 0;
     double path = 0;
+    double alone = 0;  // its cycles with an SM to itself, if it is followed
 
     int rank() const;
   };
   // The sum of the followed blocks that are of about one size.
   struct Sample : Size {
+    double blocks = 0;
     Demand demand{};
+
+    double time_of(Size size) const;
   };
 
   void share_work_evenly();
-  Demand spills_in(double instructions) const;
+  Demand spills_of_an_instruction() const;
   const Sample& sample_like(Size size) const;
   double cost_of_stages() const;
   double cycles_to_start_blocks() const;
@@ -54,7 +58,6 @@ class Model {
 
   std::vector<Size> sizes_;        // of all blocks
   std::map<int, Sample> samples_;  // by rank
-  double slowest_block_ = 0;       // of those
   Demand limits_{};                // the cycles that each unit needs, if nothing else is in the way
   Waiting waiting_;
 };

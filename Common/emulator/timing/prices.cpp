@@ -90,17 +90,32 @@ Price matrix_product(const ir::Instruction& instruction, const Card& card) {
 // A function that makes calls of its own keeps about five registers in local memory meanwhile.
 Price function_call(const ir::Instruction& call, const Card& card) {
   constexpr float kSaved = 5;
+  constexpr Price kThroughAPointer{28, kIssue, 0, 70, true};
   const auto calls = [](const ir::Instruction& each) { return each.is(ir::Opcode::Call); };
+  if (std::ranges::count(call.operands, ir::Operand::Kind::Register, &ir::Operand::kind) > 0)
+    return kThroughAPointer;
   if (call.callee == nullptr || !call.callee->reaches(calls)) return plain(card, 4);
-  return {4 + 2 * kSaved, kL2, kSaved * (4 * card.l2_write_sector + 1), card.l1_latency, true};
+  return {4 + 2 * kSaved, kL2, kSaved * (4 * card.l2_write_sector + 1), 3 * card.l1_latency, true};
 }
 
 Price fence(const ir::Instruction& instruction, const Card& card) {
-  const bool far = instruction.scope.value_or(ir::Scope::Block) >= ir::Scope::Device;
-  return {1, kIssue, 0, far ? 2 * card.l2_latency.least : card.shared_latency, true};
+  const ir::Scope scope = instruction.scope.value_or(ir::Scope::Block);
+  const float trips = scope > ir::Scope::Device ? 11 : 3;
+  return {1, kIssue, 0,
+          scope >= ir::Scope::Device ? trips * card.l2_latency.least : card.shared_latency, true};
+}
+
+// An SM filters four texels a cycle, and fetches eight from linear memory.
+Price texture_fetch(const ir::Instruction& fetch) {
+  return {1, kL1, type_of(fetch) == Type::F32 ? 8.0F : 4.0F};
 }
 
 }  // namespace
+
+bool is_swap_loop(const ir::Instruction& instruction) {
+  const Type type = type_of(instruction);
+  return instruction.is_atomic() && (type == Type::F16 || type == Type::BF16);
+}
 
 Price price_of(const ir::Instruction& instruction, const Card& card) {
   using enum ir::Opcode;
@@ -165,6 +180,9 @@ Price price_of(const ir::Instruction& instruction, const Card& card) {
     case Bar:
     case Barrier:
       return instruction.is_block_barrier() ? Price{1, kBarriers, card.barrier} : plain(card);
+    case Tex:
+    case Tld4:
+      return texture_fetch(instruction);
     case Call:
       return function_call(instruction, card);
     case Fence:

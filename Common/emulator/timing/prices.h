@@ -20,6 +20,9 @@ struct Price {
   float lead = 0;       // from its operands to its start: to test a condition, or to hold a vote
 };
 
+// An atomic on a single half, of which ptxas makes a compare-and-swap loop.
+bool is_swap_loop(const ir::Instruction& instruction);
+
 Price price_of(const ir::Instruction& instruction, const Card& card);
 // Of a 32-bit integer division whose divisor's reciprocal is at hand.
 Price price_of_dividing_again(const ir::Instruction& instruction, const Card& card);

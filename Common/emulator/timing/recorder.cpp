@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "profile/cost.h"
+#include "timing/slices.h"
 
 namespace cuemu::timing {
 namespace {
 
 using exec::Action;
 using exec::EachLane;
-using report::kSectorBytes;
 
 constexpr unsigned kRequestsInATurn = 4;
 constexpr size_t kLongestTrace = size_t{1} << 22;  // entries, for all the warps of a block
@@ -41,14 +42,15 @@ unsigned most_alike(const report::Request& request, exec::Mask lanes, Classify c
 Touch::Kind kind_of(const exec::Access& access) {
   const ir::Instruction& instruction = *access.site.code.instruction;
   const memory::Kind memory = access.allocation->kind;
-  if (memory == memory::Kind::Pinned || memory == memory::Kind::Registered) return Touch::OnHost;
+  const bool past_l1 = access.order != exec::Order::Weak || instruction.has(ir::Modifier::Cg);
+  if (memory == memory::Kind::Pinned || memory == memory::Kind::Registered)
+    return access.action == Action::Load && !past_l1 ? Touch::LoadFromHost : Touch::OnHost;
   if (access.action == Action::Store || (access.bulk && access.action == Action::Atomic))
     return Touch::Store;
   if (access.action == Action::Atomic) {
     const bool floating = !instruction.types.empty() && ptx::is_float(instruction.types[0]);
     return floating ? Touch::FloatAtomic : Touch::Atomic;
   }
-  const bool past_l1 = access.order != exec::Order::Weak || instruction.has(ir::Modifier::Cg);
   return past_l1 ? Touch::LoadPastL1 : Touch::Load;
 }
 
@@ -89,11 +91,11 @@ void add_request(WarpTrace& warp, const exec::Site& site, Need need, unsigned tu
 
 }  // namespace
 
-Recorder::Recorder(const Shape& shape, Lowering& lowering, Sink sink)
-    : shape_(shape), lowering_(lowering), sink_(std::move(sink)) {}
+Recorder::Recorder(const Shape& shape, Lowering& lowering, const SteeredLoops& loops, Sink sink)
+    : shape_(shape), lowering_(lowering), loops_(loops), sink_(std::move(sink)) {}
 
 std::unique_ptr<exec::Observer> Recorder::fork() const {
-  auto fork = std::make_unique<Recorder>(shape_, lowering_);
+  auto fork = std::make_unique<Recorder>(shape_, lowering_, loops_);
   fork->usual_touches_ = usual_touches_;
   return fork;
 }
@@ -164,6 +166,18 @@ void Recorder::on_abnormal_result(const exec::Site& site) {
   if (warp != nullptr) add_request(*warp, site, Need::SlowPath);
 }
 
+void Recorder::on_warp_sync(const exec::WarpSync& sync) {
+  if (!sync.site.code.instruction->has(ir::Modifier::Any) ||
+      !sync.site.code.instruction->is(ir::Opcode::Match))
+    return;
+  BlockTrace& block = block_of(sync.site);
+  WarpTrace* const warp = block.followed ? room_for_access(block, sync.site) : nullptr;
+  if (warp == nullptr) return;
+  std::set<uint64_t> values;
+  for (const unsigned lane : EachLane(sync.site.lanes)) values.insert(sync.offered[lane]);
+  add_request(*warp, sync.site, Need::Matching, values.size());
+}
+
 void Recorder::empty_queues() {
   if (std::exchange(longest_queue_, 0) > 0) queues_.clear();
 }
@@ -221,7 +235,7 @@ void Recorder::on_access(const exec::Access& access) {
   if (warp == nullptr || access.site.lanes == 0) return;
   if (access.shared != nullptr) return record_shared(access, *warp);
   if (access.bulk) return record_bulk(access, block, *warp);
-  if (block.followed || access.action == Action::Atomic) locate(access, access.allocation->address);
+  if (block.followed) locate(access, access.allocation->address);
   if (!constant) return record_global(access, block, *warp);
   if (lowered(access.site).issue > 0) record_constant(access, *warp);
 }
@@ -283,13 +297,21 @@ void Recorder::record_shared(const exec::Access& access, WarpTrace& warp) {
   const unsigned turns = access.size / 4 * most_alike(request_, request_.lanes, [](uint64_t at) {
                            return at % kLineBytes;
                          });
+  if (atomic.is(ir::Opcode::Mbarrier)) return add_request(warp, access.site, Need::Shared, 2);
   const bool swaps = atomic.has(ir::Modifier::Cas);
-  if (swaps || !atomic.is_atomic() || atomic.has(ir::Modifier::Exch) ||
-      (access.size == 4 && !ptx::is_float(atomic.types.at(0)))) {
-    return add_request(warp, access.site, Need::Shared, swaps ? 2 * turns : turns);
+  if (!swaps && (!atomic.is_atomic() || atomic.has(ir::Modifier::Exch) ||
+                 (access.size == 4 && !ptx::is_float(atomic.types.at(0))))) {
+    return add_request(warp, access.site, Need::Shared, turns);
   }
-  add_request(warp, access.site, Need::SharedRetried, std::max(turns, 1U),
-              most_alike(request_, request_.lanes, std::identity()));
+  const unsigned alike = most_alike(request_, request_.lanes, std::identity());
+  if (swaps) {
+    // Here warps swap one after another. On a GPU, most of them spoil each other's tries.
+    const bool rivals =
+        alike > 1 && (machine.one_address || alike < exec::lane_count(request_.lanes));
+    const unsigned tries = rivals ? (3 * shape_.warps + 3) / 4 : 1;
+    return add_request(warp, access.site, Need::Shared, 2 * turns * tries);
+  }
+  add_request(warp, access.site, Need::SharedRetried, std::max(turns, 1U), alike);
   // Warps that all have the same address stay in step, so they meet at the next such address too.
   const unsigned before = longest_queue_;
   for (const unsigned lane : EachLane(request_.lanes)) {
@@ -304,8 +326,13 @@ void Recorder::record_global(const exec::Access& access, const BlockTrace& block
   const size_t first = warp.touches.size();
   begin_request(warp, kind);
   if (kind == Touch::Atomic || kind == Touch::FloatAtomic) {
-    if (lowered(access.site).aggregated) request_.lanes &= -request_.lanes;
-    add_atomics(warp, kind);
+    const exec::Mask lanes = access.site.lanes;
+    request_.lanes = lowered(access.site).aggregated ? lanes & -lanes : lanes;
+    append_turns(access, request_.lanes, {.kind = kind, .turn = warp.turn}, warp.touches);
+    // On a GPU other lanes would try for an extreme. Handovers counts their turns.
+    if (loops_.swaps_for_extreme(access.site.code.instruction)) {
+      for (Touch& touch : std::span(warp.touches).subspan(first)) touch.amount = 1;
+    }
   } else {
     Lines lines;
     access.all_spans([&](exec::Span span) {
@@ -329,21 +356,6 @@ void Recorder::record_global(const exec::Access& access, const BlockTrace& block
                              : profile::bank_turns(request_);
   const unsigned turns = std::max<unsigned>(banks, (touches * 3 + 9) / 10);
   add_request(warp, access.site, Need::Global, turns, touches);
-}
-
-void Recorder::add_atomics(WarpTrace& warp, Touch::Kind kind) {
-  std::array<uint64_t, exec::kWarpSize> sorted{};
-  unsigned count = 0;
-  for (const unsigned lane : EachLane(request_.lanes)) sorted[count++] = request_.addresses[lane];
-  std::sort(sorted.begin(), sorted.begin() + count);
-  for (unsigned i = 0, alike = 0; i < count; ++i) {
-    const uint64_t sector = sorted[i] / kSectorBytes;
-    if (i == 0 || sorted[i - 1] / kSectorBytes != sector) {
-      warp.touches.push_back({sector / 4, 1U << sector % 4, 1, kind, warp.turn});
-    }
-    alike = i > 0 && sorted[i] == sorted[i - 1] ? alike + 1 : 1;
-    warp.touches.back().amount = std::max<unsigned>(warp.touches.back().amount, alike);
-  }
 }
 
 // A line of local memory holds one word of each lane of a warp.

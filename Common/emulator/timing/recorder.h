@@ -9,6 +9,7 @@
 #include "exec/observer.h"
 #include "report/counts.h"
 #include "timing/lines.h"
+#include "timing/loops.h"
 #include "timing/lowering.h"
 #include "timing/shape.h"
 #include "timing/trace.h"
@@ -19,7 +20,7 @@ class Recorder final : public exec::Observer {
  public:
   using Sink = std::function<void(BlockTrace)>;  // takes the blocks in the order of their ends
 
-  Recorder(const Shape& shape, Lowering& lowering, Sink sink = {});
+  Recorder(const Shape& shape, Lowering& lowering, const SteeredLoops& loops, Sink sink = {});
 
   std::unique_ptr<exec::Observer> fork() const override;
   void merge(exec::Observer& fork) override;
@@ -32,6 +33,7 @@ class Recorder final : public exec::Observer {
   bool wants_instructions() const override { return true; }
   void on_instruction(const exec::Executed& executed) override;
   void on_abnormal_result(const exec::Site& site) override;
+  void on_warp_sync(const exec::WarpSync& sync) override;
   void on_barrier_release(uint64_t block, unsigned barrier,
                           std::span<const exec::Mask> arrived) override;
 
@@ -48,10 +50,10 @@ class Recorder final : public exec::Observer {
   void record_shared(const exec::Access& access, WarpTrace& warp);
   void record_global(const exec::Access& access, const BlockTrace& block, WarpTrace& warp);
   void empty_queues();
-  void add_atomics(WarpTrace& warp, Touch::Kind kind);
 
   const Shape shape_;  // as far as it is known without ptxas
   Lowering& lowering_;
+  const SteeredLoops& loops_;
   Sink sink_;
   std::vector<BlockTrace> ended_;  // a fork has no sink
   std::map<uint64_t, BlockTrace> under_way_;

@@ -8,7 +8,7 @@ namespace cuemu::timing {
 namespace {
 
 constexpr unsigned kAssumedRegisters = 32;
-constexpr uint64_t kWarpsToFollow = 256;
+constexpr uint64_t kWarpsToFollow = 128;
 constexpr uint64_t kWidestSpacing = 33;
 
 uint64_t round_up(uint64_t value, uint64_t multiple) {

@@ -25,6 +25,7 @@ enum class Need : uint8_t {
   Selects,   // among registers, in place of a local access
   Parting,   // of lanes, at a branch
   SlowPath,  // of a routine, for rare values
+  Matching,  // of values, a turn for each that is different
 };
 
 inline constexpr uint64_t kLocalLines = uint64_t{1} << 43;  // where those of local memory begin
@@ -43,7 +44,7 @@ struct Request {
 
 // The part of a request that lies in one line of global or local memory.
 struct Touch {
-  enum Kind : uint8_t { Load, LoadPastL1, Store, Atomic, FloatAtomic, OnHost };
+  enum Kind : uint8_t { Load, LoadPastL1, Store, Atomic, FloatAtomic, LoadFromHost, OnHost };
 
   uint64_t line : 44 = 0;
   uint64_t sectors : 4 = 0;  // a bit for each

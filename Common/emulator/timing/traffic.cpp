@@ -17,6 +17,9 @@ constexpr uint16_t kFromTheFarHalf = 25;
 constexpr uint16_t kToTheFarHalf = 190;  // where half of all atomics must go
 constexpr unsigned kLinesInAPage = 16;   // of DRAM
 constexpr float kPcieLatency = 2000;
+// In a slice of L2.
+constexpr double kTurnsOfALoad = 0.4;
+constexpr double kTurnsOfAStore = 0.85;  // of up to half a line
 constexpr float kLongestWait = 2.5;
 
 // Each line has its own latency, so a warp that needs many lines waits longer for the last. The
@@ -31,6 +34,16 @@ uint16_t latency_of(uint64_t line, Wait wait) {
     return table;
   }();
   return static_cast<uint16_t>(wait.least + wait.spread * quantiles[scatter(line) % 64]);
+}
+
+// DRAM and the host's memory are read two sectors at a time.
+unsigned in_pairs(unsigned sectors) {
+  return ((sectors & 0b0011) != 0 ? 0b0011 : 0) | ((sectors & 0b1100) != 0 ? 0b1100 : 0);
+}
+
+void read_host(Touch& touch, unsigned sectors) {
+  touch.missed = in_pairs(sectors);
+  touch.latency = kPcieLatency;
 }
 
 }  // namespace
@@ -68,12 +81,14 @@ void Traffic::play(std::span<BlockTrace> wave) {
     std::erase_if(cursors, [](const Cursor& cursor) { return cursor.rest.empty(); });
   }
   atomics_.end_wave();
+  hot_lines_.end_wave();
 }
 
 void Traffic::play(Touch& touch, Cache* l1) {
   touch.missed = touch.latency = touch.dram_bytes = 0;
   Cache::Line evicted;
-  if (touch.kind == Touch::OnHost) {
+  if (touch.kind == Touch::OnHost || (touch.kind == Touch::LoadFromHost && l1 == nullptr)) {
+    touch.missed = touch.sectors;
     touch.latency = kPcieLatency;
   } else if (touch.kind == Touch::Store) {
     // A store goes through to L2, and leaves a copy behind.
@@ -83,16 +98,16 @@ void Traffic::play(Touch& touch, Cache* l1) {
     read_l2(touch, touch.sectors);
     line_in_l2(touch).dirty |= touch.sectors;
     touch.latency += scatter(touch.line / 32) % 2 * kToTheFarHalf;
-    atomics_.add(touch, stretch_);
+    atomics_.add(touch, stretch_ * touch.amount);
   } else if (touch.kind == Touch::LoadPastL1 || l1 == nullptr) {
     read_l2(touch, touch.sectors);
   } else {
     Cache::Line& line = l1->find(touch.line, evicted);
     const unsigned absent = touch.sectors & ~line.valid;
     if (absent != 0) {
-      read_l2(touch, absent);
-      line.valid |= absent;
-      line.arriving |= absent;
+      touch.kind == Touch::Load ? read_l2(touch, absent) : read_host(touch, absent);
+      line.valid |= touch.missed;
+      line.arriving |= touch.missed;
       line.latency = touch.latency;
     }
     // A warp waits for a line that is on its way, but only once.
@@ -126,10 +141,9 @@ Cache::Line& Traffic::line_in_l2(Touch& touch) {
 void Traffic::read_l2(Touch& touch, unsigned sectors) {
   touch.missed = sectors;
   Cache::Line& line = line_in_l2(touch);
-  // DRAM is read two sectors at a time.
-  const unsigned absent = sectors & ~line.valid;
-  const unsigned fetched =
-      ((absent & 0b0011) != 0 ? 0b0011 : 0) | ((absent & 0b1100) != 0 ? 0b1100 : 0);
+  const unsigned fetched = in_pairs(sectors & ~line.valid);
+  if (fetched == 0 && touch.kind == Touch::LoadPastL1)
+    hot_lines_.add(touch, stretch_ * kTurnsOfALoad);
   // A line next to the last that was read is in the same page of DRAM, and costs only its bytes.
   if (fetched != 0)
     move_dram(touch, fetched, touch.line - std::exchange(last_read_, uint64_t{touch.line}) > 1);
@@ -143,6 +157,8 @@ void Traffic::read_l2(Touch& touch, unsigned sectors) {
 void Traffic::write_l2(Touch& touch) {
   Cache::Line& line = line_in_l2(touch);
   const bool was_open = (line.dirty & ~line.valid) != 0;
+  if ((line.dirty & touch.sectors) != 0)
+    hot_lines_.add(touch, stretch_ * kTurnsOfAStore * (touch.amount > kLineBytes / 2 ? 2 : 1));
   line.dirty |= touch.sectors;
   if ((touch.sectors & ~line.valid) == 0) return;
   const unsigned open = line.dirty & ~line.valid;

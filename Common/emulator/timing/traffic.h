@@ -5,9 +5,9 @@
 #include <map>
 #include <span>
 
-#include "timing/atomics.h"
 #include "timing/cache.h"
 #include "timing/shape.h"
+#include "timing/slices.h"
 #include "timing/trace.h"
 
 namespace cuemu::timing {
@@ -15,13 +15,14 @@ namespace cuemu::timing {
 class Traffic {
  public:
   Traffic(const Card& card, const Shape& shape, Cache& l2)
-      : card_(card), shape_(shape), l2_(l2), atomics_(card) {}
+      : card_(card), shape_(shape), l2_(l2), atomics_(card), hot_lines_(card) {}
 
   // The blocks of a wave run side by side, so their warps take turns. Fills in their touches.
   void play(std::span<BlockTrace> wave);
 
   double dram_bytes() const { return dram_bytes_; }
   double dram_cycles() const { return dram_cost_ * card_.gigahertz / card_.dram_gigabytes; }
+  double hot_line_cycles() const { return hot_lines_.cycles(); }
   double atomic_cycles() const { return atomics_.cycles(); }
 
  private:
@@ -37,7 +38,8 @@ class Traffic {
   const Shape& shape_;
   Cache& l2_;
   std::map<unsigned, Cache> l1_;  // of the SMs that are followed
-  Atomics atomics_;
+  Slices atomics_;
+  Slices hot_lines_;                 // that are written again and again, or read past L1
   double stretch_ = 1;               // of the block in hand
   std::deque<uint64_t> unfinished_;  // lines in which a store left a sector partly written
   uint16_t visit_ = 0;               // counts the turns of all warps

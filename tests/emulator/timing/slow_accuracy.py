@@ -51,8 +51,31 @@ class Accuracy(unittest.TestCase):
             "lookup_constant": "the cache of constants",
             "swaps_by_threads": "failed tries in front of the one that succeeds",
             "pass_flags": "a chain of flags",
+            "one_long_row": "a block far longer than those that are followed",
+            "match_lanes": "a turn for each value that is matched",
+            "box_of_texels": "the rate of the texture unit",
+            "pinned_twice": "the host's memory in L1",
+            "print_nothing": "the queue of printf",
+            "allocate_each": "that of malloc",
         }
         self.assert_within_a_quarter("tuning_special", mechanisms)
+
+    def test_crowds_at_one_place(self):
+        mechanisms = {
+            "maximum_always": "every thread tries for each new maximum",
+            "maximum_giving_up": "threads that only look here, and try on a GPU",
+            "guarded_maximum": "an atomicMax that few threads reach here",
+            "bins_by_swapping": "tries at other addresses of the slice",
+            "shared_swaps": "warps that spoil each other's tries",
+            "halves_added": "an atomic that ptxas makes a loop",
+            "raise_flag": "stores to one line",
+            "watch_flag": "loads of one line, past L1",
+        }
+        self.assert_within_a_quarter("tuning_special", mechanisms)
+
+    def test_rising_values_are_not_taken_for_a_turn_each(self):
+        (kernel,) = compare("tuning_special", ["rising_maximum"])
+        self.assertLessEqual(kernel.factor, 3)
 
     def test_what_one_kernel_each_needs(self):
         for name, kernel, mechanism in (

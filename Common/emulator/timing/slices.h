@@ -1,18 +1,24 @@
-// Queues a launch's atomics at the slices of L2.
+// Queues requests at the slices of L2, each of which serves one at a time.
 #pragma once
 
 #include <vector>
 
+#include "exec/observer.h"
 #include "timing/card.h"
 #include "timing/trace.h"
 
 namespace cuemu::timing {
 
-class Atomics {
- public:
-  explicit Atomics(const Card& card) : card_(card) {}
+// Adds a touch like `pattern` for each sector that these lanes update.
+void append_turns(const exec::Access& access, exec::Mask lanes, Touch pattern,
+                  std::vector<Touch>& touches);
 
-  void add(const Touch& touch, double times);
+class Slices {
+ public:
+  explicit Slices(const Card& card) : card_(card) {}
+
+  // A turn is what one atomic takes.
+  void add(const Touch& touch, double turns);
   void end_wave();
   // For which the most contended place in L2 is busy.
   double cycles() const { return cycles_ + left_over_; }

@@ -1,9 +1,10 @@
-#include "timing/atomics.h"
+#include "timing/slices.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "report/counts.h"
 #include "timing/units.h"
 
 namespace cuemu::timing {
@@ -15,10 +16,28 @@ constexpr double kServedInAWave = 0.8;
 
 }  // namespace
 
+void append_turns(const exec::Access& access, exec::Mask lanes, Touch pattern,
+                  std::vector<Touch>& touches) {
+  std::array<uint64_t, exec::kWarpSize> sorted{};
+  unsigned count = 0;
+  for (const unsigned lane : exec::EachLane(lanes))
+    sorted[count++] = access.allocation->address + access.offsets[lane];
+  std::sort(sorted.begin(), sorted.begin() + count);
+  for (unsigned i = 0, alike = 0; i < count; ++i) {
+    const uint64_t sector = sorted[i] / report::kSectorBytes;
+    if (i == 0 || sorted[i - 1] / report::kSectorBytes != sector) {
+      pattern.line = sector / 4;
+      pattern.sectors = 1U << sector % 4;
+      touches.push_back(pattern);
+    }
+    alike = i > 0 && sorted[i] == sorted[i - 1] ? alike + 1 : 1;
+    touches.back().amount = std::max<unsigned>(touches.back().amount, alike);
+  }
+}
+
 // Each KiB is spread over two slices of L2, in pieces of 256 bytes.
-void Atomics::add(const Touch& touch, double times) {
+void Slices::add(const Touch& touch, double turns) {
   places_.resize(kPlaces);
-  const double turns = times * touch.amount;
   const uint64_t slice = touch.line / 8 * 2 + touch.line / 2 % 2;
   const size_t place = (slice + scatter(slice / kPlaces)) % kPlaces;
   places_[place].turns += turns;
@@ -32,7 +51,7 @@ void Atomics::add(const Touch& touch, double times) {
 
 // A slice does one turn at a time. A floating-point addition takes longer after another to the same
 // sector, which is a little less likely than that sector's share of the turns.
-void Atomics::end_wave() {
+void Slices::end_wave() {
   if (turns_ == 0) return;
   for (const auto& [turns, at] : sectors_) {
     if (turns == 0) continue;
