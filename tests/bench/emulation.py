@@ -26,6 +26,8 @@ WORKLOADS = {
 }
 SMALL_WORKLOADS = 2
 TURNS = 7
+# Such a row is the median of three launches, so it leaves out what only the first one costs.
+LATER = ", later"
 
 
 def compile_for_host(name: str, *flags: str) -> Path:
@@ -37,8 +39,8 @@ def compile_for_host(name: str, *flags: str) -> Path:
     return program
 
 
-def milliseconds(command: list[object], workload: str) -> float:
-    result = support.run([*command, *WORKLOADS[workload], 1], timeout=3600, status=0)
+def milliseconds(command: list[object], workload: str, launches: int) -> float:
+    result = support.run([*command, *WORKLOADS[workload], launches], timeout=3600, status=0)
     return 1000 * float(result.stdout)
 
 
@@ -49,7 +51,8 @@ def measure(runners: dict[str, list[object]]) -> dict[str, list[float]]:
         for turn in range(TURNS):
             for name, command in runners.items():
                 if command[0] != "oclgrind" or (turn == 0 and index < SMALL_WORKLOADS):
-                    times[name].setdefault(workload, []).append(milliseconds(command, workload))
+                    taken = milliseconds(command, workload, 3 if name.endswith(LATER) else 1)
+                    times[name].setdefault(workload, []).append(taken)
     return {name: [statistics.median(ms) for ms in row.values()] for name, row in times.items()}
 
 
@@ -88,7 +91,8 @@ def main() -> None:
         "--profile": [cuemu, "--profile", cuda],
     }
     ratios = [("cuemu --no-check", "C++ loop"), ("cuemu", "C++ loop")]
-    ratios += [("timed events", "cuemu"), ("--profile", "cuemu")]
+    runners |= {name + LATER: runners[name] for name in ("cuemu", "timed events", "--profile")}
+    ratios += [(a + b, "cuemu" + b) for b in ("", LATER) for a in ("timed events", "--profile")]
     if other := os.environ.get("OTHER_CUEMU"):
         runners["other --no-check"] = [other, "--no-check", cuda]
         runners["other"] = [other, cuda]
