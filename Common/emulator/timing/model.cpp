@@ -20,10 +20,10 @@ constexpr std::array<Limit, kAlone> kLimitOfUnit{
 constexpr double kBlocksOverlapInStep = 2.9;
 constexpr double kBlocksOverlapOutOfStep = 3.6;
 
-constexpr double kPathOfATurn = 40;  // a wait for memory, in instructions
 // A short block's time is mostly its start, so it says little about one that is much longer.
 constexpr double kLongestScaled = 2;
-constexpr double kCyclesOfALongPath = 3;  // for each instruction
+constexpr double kCyclesOfAnInstruction = 3;
+constexpr double kCyclesOfATurn = 120;
 
 double first_units(const Demand& demand, unsigned count) {
   return side_by_side(std::span(demand).first(count));
@@ -39,7 +39,8 @@ void Model::add_wave(std::span<BlockTrace> wave) {
     Size& size = sizes_.emplace_back(1, 1);
     for (const WarpTrace& warp : block.warps) {
       size.work += warp.executed;
-      size.path = std::max(size.path, warp.executed + kPathOfATurn * warp.turn);
+      size.path = std::max<double>(size.path, warp.executed);
+      size.turns = std::max<double>(size.turns, warp.turn);
     }
     if (!block.followed) continue;
     Sample& sample = samples_[size.rank()];
@@ -48,7 +49,7 @@ void Model::add_wave(std::span<BlockTrace> wave) {
     sample.path += size.path;
     const Demand demand = follow_block(block, windows_, card_);
     add(sample.demand, demand);
-    size.alone = demand[kAlone];
+    slowest_block_ = std::max(slowest_block_, demand[kAlone]);
   }
 }
 
@@ -61,7 +62,8 @@ const Model::Sample& Model::sample_like(Size size) const {
 
 double Model::Sample::time_of(Size size) const {
   const double scaled = std::min(size.path, kLongestScaled * path / blocks);
-  return demand[kAlone] * scaled / path + (size.path - scaled) * kCyclesOfALongPath;
+  const double rough = size.path * kCyclesOfAnInstruction + size.turns * kCyclesOfATurn;
+  return demand[kAlone] * scaled / path + rough * (1 - scaled / size.path);
 }
 
 // The emulator's first block empties a queue of work. On a GPU, those of the first wave share it.
@@ -80,8 +82,10 @@ void Model::share_work_evenly() {
   for (const Size size : first_wave) {
     mean.work += size.work / first_wave.size();
     mean.path += size.path / first_wave.size();
+    mean.turns += size.turns / first_wave.size();
   }
   std::ranges::fill(first_wave, mean);
+  slowest_block_ = 0;
 }
 
 // ptxas says how many registers it spills, but not where, so they are spread evenly over the code.
@@ -119,7 +123,7 @@ void Model::finish(Waiting waiting, bool drew_work) {
     const Sample& sample = sample_like(size);
     // A block keeps its room for all its time, waiting or not.
     const auto [start, room] = rooms.top();
-    const double end = start + (size.alone > 0 ? size.alone : sample.time_of(size));
+    const double end = start + sample.time_of(size);
     rooms.pop();
     rooms.emplace(end + card_.block_latency, room);
     last_end = std::max(last_end, end);
@@ -140,7 +144,7 @@ void Model::finish(Waiting waiting, bool drew_work) {
   limits_[kL2] = std::max(limits_[kL2], traffic_.hot_line_cycles());
   limits_[kDram] = traffic_.dram_cycles() + spilled_to_dram;
   limits_[kAtomics] = traffic_.atomic_cycles();
-  limits_[kAlone] = last_end;
+  limits_[kAlone] = std::max(last_end, slowest_block_);
   limits_[kLatency] = limits_[kAlone] * total[kLatency] / std::max(total[kAlone], 1.0);
 }
 

@@ -27,11 +27,11 @@ class Model {
   double share_of_card() const;
 
  private:
-  // The instructions of a block: of all its warps, and of the slowest with its waits for memory.
+  // The instructions of a block: of all its warps, and of the one that has most.
   struct Size {
     double work = 0;
     double path = 0;
-    double alone = 0;  // its cycles with an SM to itself, if it is followed
+    double turns = 0;  // the most that a warp takes at the caches
 
     int rank() const;
   };
@@ -58,6 +58,7 @@ class Model {
 
   std::vector<Size> sizes_;        // of all blocks
   std::map<int, Sample> samples_;  // by rank
+  double slowest_block_ = 0;       // of those
   Demand limits_{};                // the cycles that each unit needs, if nothing else is in the way
   Waiting waiting_;
 };
