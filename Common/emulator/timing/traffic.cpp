@@ -142,8 +142,7 @@ void Traffic::read_l2(Touch& touch, unsigned sectors) {
   touch.missed = sectors;
   Cache::Line& line = line_in_l2(touch);
   const unsigned fetched = in_pairs(sectors & ~line.valid);
-  if (fetched == 0 && touch.kind == Touch::LoadPastL1)
-    hot_lines_.add(touch, stretch_ * kTurnsOfALoad);
+  if (fetched == 0 && touch.kind == Touch::LoadPastL1) add_to_hot_lines(touch, kTurnsOfALoad);
   // A line next to the last that was read is in the same page of DRAM, and costs only its bytes.
   if (fetched != 0)
     move_dram(touch, fetched, touch.line - std::exchange(last_read_, uint64_t{touch.line}) > 1);
@@ -158,7 +157,7 @@ void Traffic::write_l2(Touch& touch) {
   Cache::Line& line = line_in_l2(touch);
   const bool was_open = (line.dirty & ~line.valid) != 0;
   if ((line.dirty & touch.sectors) != 0)
-    hot_lines_.add(touch, stretch_ * kTurnsOfAStore * (touch.amount > kLineBytes / 2 ? 2 : 1));
+    add_to_hot_lines(touch, kTurnsOfAStore * (touch.amount > kLineBytes / 2 ? 2 : 1));
   line.dirty |= touch.sectors;
   if ((touch.sectors & ~line.valid) == 0) return;
   const unsigned open = line.dirty & ~line.valid;
@@ -170,6 +169,12 @@ void Traffic::write_l2(Touch& touch) {
   unfinished_.push_back(touch.line);
   if (unfinished_.size() > card_.l2_bytes / kLineBytes / kLinesForEachUnfinished)
     complete_oldest(touch);
+}
+
+// So few cannot matter, and a small launch is spared the queues.
+void Traffic::add_to_hot_lines(const Touch& touch, double turns) {
+  constexpr unsigned kRequestsIgnored = 256;
+  if (++hot_requests_ > kRequestsIgnored) hot_lines_.add(touch, stretch_ * turns);
 }
 
 // L2 keeps only so many sectors that are partly written. The oldest is then completed from DRAM and

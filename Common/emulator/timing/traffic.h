@@ -31,6 +31,7 @@ class Traffic {
   Cache::Line& line_in_l2(Touch& touch);
   void read_l2(Touch& touch, unsigned sectors);
   void write_l2(Touch& touch);
+  void add_to_hot_lines(const Touch& touch, double turns);
   void complete_oldest(Touch& touch);
   void move_dram(Touch& touch, unsigned sectors, bool scattered = true);
 
@@ -39,7 +40,8 @@ class Traffic {
   Cache& l2_;
   std::map<unsigned, Cache> l1_;  // of the SMs that are followed
   Slices atomics_;
-  Slices hot_lines_;                 // that are written again and again, or read past L1
+  Slices hot_lines_;  // that are written again and again, or read past L1
+  uint64_t hot_requests_ = 0;
   double stretch_ = 1;               // of the block in hand
   std::deque<uint64_t> unfinished_;  // lines in which a store left a sector partly written
   uint16_t visit_ = 0;               // counts the turns of all warps
